@@ -1,0 +1,73 @@
+"""How every result is shown and saved.
+
+These methods are the one place where a lower layer reaches up to presentation. They import it
+when called, so that no analysis depends on it or waits for it to load.
+"""
+
+import os
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from hantei.inputs.settings import check_choice
+from hantei.language import LANGUAGES, Voice, locale_language
+
+
+@dataclass(frozen=True)
+class View:
+    """How a result is shown."""
+
+    #: "en" or "ja". By default, the language of the locale.
+    lang: str | None = None
+    #: What the rows of the confusion matrix hold.
+    rows: Literal["truth", "predicted"] = "truth"
+    #: Add each formula with the user's numbers in it.
+    explain: bool = False
+    #: Show every metric, class and slice, not only the main ones.
+    full: bool = False
+    #: Name options as the command spells them.
+    command_line: bool = False
+    #: The outcome of requirements, to show with the result.
+    checks: tuple[Any, ...] = field(default=(), repr=False)
+
+    def __post_init__(self) -> None:
+        check_choice("lang", self.lang or "en", LANGUAGES)
+        check_choice("rows", self.rows, ("truth", "predicted"))
+
+    @property
+    def voice(self) -> Voice:
+        return Voice(self.lang or locale_language(), command_line=self.command_line)
+
+
+class Result:
+    """Each method takes the options of `View` as keywords: `lang`, `rows`, `explain`, `full`."""
+
+    def _render(self, form: str, view: dict[str, Any]) -> Any:
+        from hantei.presentation.output import render
+
+        return render(self, form, View(**view))
+
+    def to_dict(self, **view: Any) -> dict[str, Any]:
+        """The result as its JSON form holds it."""
+        return self._render("dict", view)  # type: ignore[no-any-return]
+
+    def to_text(self, **view: Any) -> str:
+        return str(self._render("text", view))
+
+    def to_markdown(self, **view: Any) -> str:
+        return str(self._render("markdown", view))
+
+    def to_html(self, **view: Any) -> str:
+        """One page that needs no network."""
+        return str(self._render("html", view))
+
+    def save(self, path: str | os.PathLike[str], **view: Any) -> None:
+        """Write a .html, .md, .json, .txt, .png, .svg or .pdf file, whole or not at all."""
+        from hantei.presentation.output import save
+
+        save(self, path, View(**view))
+
+    def __str__(self) -> str:
+        return self.to_text().rstrip("\n")
+
+    def _repr_html_(self) -> str:
+        return str(self._render("notebook", {}))

@@ -1,0 +1,110 @@
+"""Options that travel together, each declared once for all the commands."""
+
+import dataclasses
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from typer import Option
+
+
+def _in(panel: str) -> Callable[..., Any]:
+    def option(help: str, metavar: str | None = None, *flags: str) -> Any:
+        return Option(*flags, help=help, metavar=metavar, rich_help_panel=panel, show_default=False)
+
+    return option
+
+
+column, meaning, reading = _in("Columns"), _in("Classes"), _in("Reading")
+statistics, showing = _in("Statistics"), _in("Output")
+Names = list[str] | None
+
+
+@dataclass(frozen=True)
+class Data:
+    truth: Annotated[Names, column("The true labels. Repeat it for multilabel.", "COL")] = None
+    pred: Annotated[Names, column("The predicted labels.", "COL")] = None
+    score: Annotated[Names, column("The scores. Repeat it for one column a class.", "COL")] = None
+    weight: Annotated[str | None, column("Each row's importance.", "COL")] = None
+    count: Annotated[str | None, column("How many rows each row stands for.", "COL")] = None
+    cluster: Annotated[
+        str | None, column("What makes rows depend on each other: patient, lot.", "COL")
+    ] = None
+    lower_is_positive: Annotated[
+        bool, meaning("Low scores mean positive.", None, "--lower-is-positive")
+    ] = False
+    task: Annotated[
+        Literal["binary", "multiclass", "multilabel"] | None,
+        meaning("For one-hot truth, or one class against the rest."),
+    ] = None
+    drop_missing: Annotated[
+        bool, reading("Leave out, and count, rows with a missing value.", None, "--drop-missing")
+    ] = False
+    decimal: Annotated[
+        Literal["point", "comma"] | None, reading("The decimal mark, where 1,234 is ambiguous.")
+    ] = None
+
+
+@dataclass(frozen=True)
+class Shared:
+    positive: Annotated[str | None, meaning("The positive class.", "LABEL")] = None
+    labels: Annotated[str | None, meaning("Every class, in order.", "A,B,C")] = None
+    sheet: Annotated[str | None, reading("A workbook's sheet, by name or number.", "S")] = None
+    encoding: Annotated[str | None, reading("Such as utf-8 or cp932. Found if not given.", "E")] = (
+        None
+    )
+    prevalence: Annotated[float | None, statistics("The share of positives in real use.", "P")] = (
+        None
+    )
+    confidence: Annotated[
+        float, statistics("The level of the intervals. 0.95 if not given.", "C")
+    ] = 0.95
+    intervals: Annotated[
+        Literal["safe", "classic", "bootstrap", "none"],
+        statistics("safe, the default, holds on small samples. classic is what papers print."),
+    ] = "safe"
+    seed: Annotated[int, statistics("For intervals that come from draws.", "N")] = 0
+    format: Annotated[Literal["text", "json", "markdown"] | None, showing("What to print.")] = None
+    output: Annotated[
+        Names,
+        showing(
+            "Save as .html, .md, .json, .txt, .png, .svg or .pdf. Repeatable.",
+            "FILE",
+            "--output",
+            "-o",
+        ),
+    ] = None
+    lang: Annotated[Literal["en", "ja"] | None, showing("By default, the locale's language.")] = (
+        None
+    )
+    full: Annotated[bool, showing("Show every metric, class and slice.", None, "--full")] = False
+    explain: Annotated[
+        bool, showing("Add each formula with your numbers in it.", None, "--explain")
+    ] = False
+
+
+def spread(command: Callable[..., None]) -> Callable[..., None]:
+    """Offer the fields of each dataclass that `command` takes as options of their own."""
+    own = inspect.signature(command).parameters
+    groups = {
+        name: p.annotation for name, p in own.items() if dataclasses.is_dataclass(p.annotation)
+    }
+
+    @functools.wraps(command)
+    def gathered(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(
+                **{field.name: values.pop(field.name) for field in dataclasses.fields(group)}
+            )
+        command(**values)
+
+    parameters = [p for name, p in own.items() if name not in groups]
+    parameters += [
+        p for group in groups.values() for p in inspect.signature(group).parameters.values()
+    ]
+    keywords = [p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in parameters]
+    gathered.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
+    gathered.__annotations__ = {p.name: p.annotation for p in parameters}
+    return gathered

@@ -1,0 +1,1 @@
+"""Rows reduced to exact counts that add with `+`."""

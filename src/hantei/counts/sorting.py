@@ -1,0 +1,181 @@
+"""Exact sorts of scores, highest first, that sort values and never indices.
+
+NumPy's sort of plain integers is vectorised and several times faster than `argsort`, so
+whatever must travel with a score is packed into its key.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from hantei.inputs.arrays import Array
+from hantei.parallel import BLOCK, each, each_span, spans, thread_count
+
+KEY_TYPES: dict[int, Any] = {4: np.uint32, 8: np.uint64}
+# NumPy takes a 0-d array quicker than a Python int, which it must convert at each call.
+ONE = {size: np.array(1, kind) for size, kind in KEY_TYPES.items()}
+_ALL_BUT_ONE = {size: ~one for size, one in ONE.items()}
+_GLANCE = 4096
+
+
+def sort_keys(*parts: Array) -> None:
+    """Sort each part in place, sharing the work among threads."""
+    total = sum(map(len, parts))
+    if total < _GLANCE:
+        for part in parts:
+            part.sort()
+        return
+    pending = [part for part in parts if len(part) and not _settle_if_monotone(part)]
+    fair = 1.25 * total / thread_count(total)
+
+    def halve(part: Array) -> list[Array]:
+        if len(part) <= fair:
+            return [part]
+        middle = len(part) // 2
+        part.partition(middle)
+        return [part[:middle], part[middle:]]
+
+    while any(len(part) > fair for part in pending):
+        pending = [half for halves in each(halve, pending, total) for half in halves]
+    each(np.ndarray.sort, sorted(pending, key=len, reverse=True), total)
+
+
+def _settle_if_monotone(keys: Array) -> bool:
+    """Rows often arrive ranked already. Put those in order without sorting."""
+    ordered = keys if keys[0] <= keys[-1] else keys[::-1]
+    glance = ordered[:: len(keys) // 64 + 1]
+    if (glance[1:] < glance[:-1]).any():
+        return False
+    if any(each_span(lambda s: (ordered[1:][s] < ordered[:-1][s]).any(), len(keys) - 1)):
+        return False
+    if ordered is not keys:
+
+        def swap(span: slice) -> None:
+            keys[span], ordered[span] = ordered[span].copy(), keys[span].copy()
+
+        each_span(swap, len(keys) // 2)
+    return True
+
+
+def labelled_keys(scores: Array, positive: Array, *, signed: bool) -> tuple[Array, Array]:
+    """Sorted keys of the float scores from zero up, and of those below zero.
+
+    A float's magnitude orders like an integer, and leaves the sign bit free for the label.
+    Keys rise as scores fall, and among equal scores the negative rows come first.
+    """
+    size = scores.itemsize
+    bits, one, mirror = scores.view(KEY_TYPES[size]), ONE[size], _ALL_BUT_ONE[size]
+    if not signed and len(scores) < _GLANCE:
+        keys = bits << one
+        keys ^= mirror
+        keys |= positive
+        keys.sort()
+        return keys, keys[:0]
+
+    keys = np.empty(len(scores), bits.dtype)
+    blocks = spans(len(scores))
+    sizes = [0] * len(blocks)
+    if signed:
+        sizes = each(lambda span: int(np.count_nonzero(scores[span] < 0)), blocks, len(scores))
+    split = len(scores) - sum(sizes)
+    earlier = np.cumsum([0, *sizes]).tolist()
+
+    def pack(index: int) -> None:
+        span, below = blocks[index], sizes[index]
+        upper = keys[span.start - earlier[index] : span.stop - earlier[index + 1]]
+        block = np.left_shift(bits[span], one, out=None if below else upper)
+        block |= positive[span]
+        if below:
+            negative = scores[span] < 0
+            lower = keys[split + earlier[index] :][:below]
+            block.take(negative.nonzero()[0], out=lower, mode="clip")
+            block.take((~negative).nonzero()[0], out=upper, mode="clip")
+        upper ^= mirror
+
+    each(pack, range(len(blocks)), len(scores))
+    sort_keys(keys[:split], keys[split:])
+    return keys[:split], keys[split:]
+
+
+def scores_of(keys: Array, *, below_zero: bool) -> Array:
+    """The scores that `labelled_keys` packed."""
+    bits = keys >> ONE[keys.itemsize]
+    sign = 1 << (8 * keys.itemsize - 1)
+    bits ^= sign if below_zero else sign - 1
+    return bits.view(f"f{keys.itemsize}")
+
+
+def widened(scores: Array) -> Array:
+    """The scores as float32 or float64 where that is exact, and else as they are."""
+    kind, size = scores.dtype.kind, scores.itemsize
+    if kind == "f":
+        return scores.astype(np.float32) if size < 4 else scores
+    largest = max(-int(scores.min(initial=0)), int(scores.max(initial=0)))
+    if largest > 1 << 53:
+        return scores
+    return scores.astype(np.float32 if largest <= 1 << 24 else np.float64)
+
+
+def rank_rows(scores: Array) -> tuple[Array, Array]:
+    """The rows in order of falling score, and the scores in that order."""
+    floats, rows = widened(scores), len(scores)
+    if rows < _GLANCE or floats.dtype.kind != "f" or floats.itemsize > 8:
+        order = scores.argsort()[::-1]
+        return order, scores[order]
+
+    # The row number takes the place of the score's last bits.
+    row_mask = (1 << (rows - 1).bit_length()) - 1
+    keys = np.empty(rows, np.int64)
+
+    def pack(span: slice) -> None:
+        bits = np.subtract(0.0, floats[span], dtype=np.float64).view(np.int64)
+        flip = bits >> 63
+        flip &= np.iinfo(np.int64).max
+        bits ^= flip
+        bits &= ~row_mask
+        np.bitwise_or(bits, np.arange(span.start, span.stop), out=keys[span])
+
+    each_span(pack, rows)
+    sort_keys(keys)
+    ranked = np.empty(rows, scores.dtype)
+
+    def unpack(span: slice) -> None:
+        order = keys[span]
+        prefixes = order & ~row_mask
+        order &= row_mask
+        block = scores.take(order, out=ranked[span], mode="clip")
+        if (block[1:] > block[:-1]).any():
+            # Only neighbours whose keys agree in all the bits that were kept can be out of order.
+            same = prefixes[1:] == prefixes[:-1]
+            close = np.flatnonzero(np.append(same, False) | np.append(False, same))
+            repaired = close[block[close].argsort()[::-1]]
+            order[close], block[close] = order[repaired], block[repaired]
+
+    each(unpack, runs_kept_whole(keys, row_mask), rows)
+    return keys, ranked
+
+
+def runs_kept_whole(keys: Array, ignored_bits: int) -> list[slice]:
+    """Blocks of sorted keys that never part two keys that differ only in `ignored_bits`."""
+    if len(keys) <= BLOCK:
+        return [slice(0, len(keys))]
+    ends = keys.searchsorted(keys[BLOCK - 1 :: BLOCK] | ignored_bits, side="right").tolist()
+    edges = sorted({0, *ends, len(keys)})
+    return list(map(slice, edges, edges[1:]))
+
+
+def run_starts(values: Array) -> Array:
+    """Where each run of equal values begins."""
+    changes = np.empty(len(values), bool)
+    changes[:1] = True
+    np.not_equal(values[1:], values[:-1], out=changes[1:])
+    return changes.nonzero()[0]
+
+
+def by_column(matrix: Array) -> Array:
+    """The transpose with each column contiguous, copied a cache-sized block at a time."""
+    if matrix.T.flags.c_contiguous:
+        return matrix.T
+    columns = np.empty(matrix.shape[::-1], matrix.dtype)
+    each_span(lambda span: np.copyto(columns[:, span], matrix[span].T), *matrix.shape)
+    return columns

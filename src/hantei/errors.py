@@ -1,0 +1,37 @@
+"""The errors that hantei raises. Each holds a phrase, so it can be said in any language."""
+
+import functools
+from typing import Any
+
+from hantei.language import Phrase
+
+
+class HanteiError(Exception):
+    """An error with a message from the catalogue's `error` table."""
+
+    def __init__(self, code: str, /, *, row: int | None = None, **fields: Any) -> None:
+        super().__init__(code)
+        self.code = code
+        self.fields = fields
+        #: The position of the offending row, from 0.
+        self.row = None if row is None else int(row)
+        #: Where in a file the fault lies, if the rows came from one.
+        self.place: Phrase | None = None
+
+    @property
+    def phrase(self) -> Phrase:
+        problem = Phrase(f"error.{self.code}", **self.fields)
+        if self.place is None and self.row is None:
+            return problem
+        place = self.place or Phrase("place.row", row=self.row)
+        return Phrase("place.problem", place=place, problem=problem)
+
+    def __str__(self) -> str:
+        return str(self.phrase)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return functools.partial(type(self), self.code, **self.fields), (), self.__dict__
+
+
+class InputError(HanteiError, ValueError):
+    """The input cannot be evaluated as given. The message names the cause and the mend."""

@@ -1,0 +1,1 @@
+"""One formula for each metric, and the table that names them."""

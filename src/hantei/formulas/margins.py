@@ -1,0 +1,27 @@
+"""How each row's own class scores against its other classes."""
+
+import numpy as np
+
+from hantei.inputs.arrays import Array
+
+
+def hinge(truth: Array, scores: Array) -> Array:
+    """How far each row's margin falls short of 1 (Crammer and Singer 2001 for N classes)."""
+    if scores.ndim == 1:
+        margin = np.multiply(scores, truth.view(np.int8) * 2 - 1, dtype=float)
+    else:
+        # NumPy reduces across rows far quicker than along short ones.
+        others, own = scores.T.astype(float, order="C"), (truth, np.arange(len(truth)))
+        margin = others[own]
+        others[own] = -np.inf
+        margin -= others.max(axis=0)
+    np.subtract(1, margin, out=margin)
+    return margin.clip(0, out=margin)  # type: ignore[no-any-return]
+
+
+def places_above(truth: Array, scores: Array) -> Array:
+    """How many classes come before each row's own. Of equal scores, the later class is first."""
+    columns = np.ascontiguousarray(scores.T)
+    own = columns[truth, np.arange(len(truth))]
+    later = np.arange(len(columns), dtype=truth.dtype)[:, None] > truth
+    return ((columns > own) | ((columns == own) & later)).sum(axis=0, dtype=np.uint32)  # type: ignore[no-any-return]

@@ -1,0 +1,1 @@
+"""The one validation layer: whatever users pass becomes checked NumPy arrays here."""

@@ -1,0 +1,112 @@
+"""Lists, tensors and frame columns as NumPy arrays, without a copy where none is needed."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+
+from hantei.errors import InputError
+from hantei.language import Phrase
+
+Array: TypeAlias = npt.NDArray[Any]
+#: What an error calls an input: an argument's name, or a phrase for a column.
+Name: TypeAlias = str | Phrase
+
+
+def library_of(value: object) -> str:
+    return type(value).__module__.partition(".")[0]
+
+
+def is_sparse(value: object) -> bool:
+    return type(value).__module__.startswith("scipy.sparse")
+
+
+def is_missing(value: object) -> bool:
+    if value is None or value is np.ma.masked or type(value).__name__ in ("NAType", "NaTType"):
+        return True
+    return bool(value != value)
+
+
+def named_columns(value: Any) -> dict[Any, Any] | None:
+    """The columns of a frame or a mapping by name, or None for anything else."""
+    if isinstance(value, np.ndarray | list | tuple):
+        return None
+    if isinstance(value, Mapping):
+        return dict(value)
+    if not hasattr(value, "columns"):
+        return None
+    import narwhals as nw
+
+    try:
+        frame = nw.from_native(value)
+    except nw.exceptions.DuplicateError:
+        raise InputError("repeated-columns", columns=list(value.columns)) from None
+    if isinstance(frame, nw.LazyFrame):
+        frame = frame.collect()
+    return {column.name: column.to_native() for column in frame.iter_columns()}
+
+
+def as_array(value: Any, name: Name) -> Array:
+    """A vector or a matrix in native byte order, with NaN or None where a value is missing."""
+    array = value if type(value) is np.ndarray else _convert(value, name)
+    if array.ndim != 1:
+        if array.ndim != 2 or not array.shape[1]:
+            raise InputError("shape", name=name, shape=str(array.shape))
+        if array.shape[1] == 1:
+            array = array[:, 0]
+    return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
+
+
+def _convert(value: Any, name: Name) -> Array:
+    if hasattr(value, "detach") and hasattr(value, "is_floating_point"):
+        return _from_tensor(value)
+    if is_sparse(value):
+        return np.asarray(value.toarray())
+    if isinstance(value, np.ma.MaskedArray):
+        if not np.ma.is_masked(value):
+            return np.asarray(value.data)
+        blank: Any = np.nan if value.dtype.kind == "f" else None
+        return np.where(np.ma.getmaskarray(value), blank, value.data)
+    if isinstance(value, str | bytes) or not (
+        isinstance(value, Sequence) or hasattr(value, "__array__")
+    ):
+        raise InputError("not-a-column", name=name, kind=type(value).__name__)
+    if isinstance(value, list | tuple) and value and hasattr(value[0], "detach"):
+        value = [_convert(item, name) for item in value]
+    try:
+        array = np.asarray(value)
+        if array.dtype.kind in "US" and not isinstance(value, np.ndarray):
+            array = np.asarray(value, dtype=object)  # Or 1 and NaN would turn into text.
+        if array.dtype == object and array.ndim == 1 and len(array) and _is_row(array[0]):
+            array = np.array(array.tolist())
+    except ValueError:
+        raise InputError("ragged", name=name) from None
+    return array
+
+
+def _is_row(item: object) -> bool:
+    return isinstance(item, list | np.ndarray)
+
+
+def _from_tensor(tensor: Any) -> Array:
+    tensor = tensor.detach().cpu().to_dense()
+    # NumPy has no bfloat16 or float8. float32 holds each of their values exactly.
+    if tensor.is_floating_point() and tensor.itemsize < 4 and str(tensor.dtype) != "torch.float16":
+        tensor = tensor.float()
+    return np.asarray(tensor.numpy(force=True))
+
+
+def check_indexes(inputs: Sequence[tuple[Name, Any]]) -> None:
+    """Refuse pandas objects whose rows would pair differently by index than by position."""
+    indexed = [(name, value.index) for name, value in inputs if library_of(value) == "pandas"
+               and hasattr(value, "iloc")]  # fmt: skip
+    for name, index in indexed[1:]:
+        first_name, first = indexed[0]
+        if len(index) == len(first) and not index.equals(first):
+            raise InputError("indexes-differ", first=first_name, second=name)
+
+
+def narrowest(size: int) -> type[np.unsignedinteger[Any]]:
+    """The smallest type that holds the codes below `size`."""
+    return np.uint8 if size <= 1 << 8 else np.uint16 if size <= 1 << 16 else np.uint32

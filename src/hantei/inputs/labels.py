@@ -1,0 +1,297 @@
+"""A column of labels as small integer codes and its distinct values."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from hantei.errors import InputError
+from hantei.inputs.arrays import Array, Name, as_array, is_missing, library_of, narrowest
+from hantei.parallel import BLOCK, each_span
+
+#: Text, a whole number or a bool. None stands for a missing value.
+Label: TypeAlias = Any
+
+# Whole numbers within this span are their own codes, so they need no sorting or hashing.
+_WIDEST_SPAN = 1 << 22
+_GLANCE = 8192
+_UNSIGNED = {1: np.uint8, 2: np.uint16, 4: np.uint32, 8: np.uint64}
+
+
+class Coded(NamedTuple):
+    """Row `i` holds `values[codes[i]]`. Every value occurs, in no particular order."""
+
+    name: Name
+    codes: Array
+    values: list[Label]
+    #: The order that an ordered categorical declares.
+    order: tuple[Label, ...] | None = None
+
+    @property
+    def rows(self) -> int:
+        return len(self.codes)
+
+    def equals(self, label: Label) -> Array:
+        if label not in self.values:
+            return np.zeros(len(self.codes), bool)
+        code = self.values.index(label)
+        if code == 1 and len(self.values) == 2 and self.codes.itemsize == 1:
+            return self.codes.view(bool)
+        mask: Array = self.codes == code
+        return mask
+
+    def first_row(self, label: Label) -> int:
+        return int(self.equals(label).argmax())
+
+    def translate(self, table: Sequence[int], size: int) -> Array:
+        """The codes with each `c` replaced by `table[c]`, which is below `size`."""
+        dtype = narrowest(size)
+        if list(table) == list(range(len(table))):
+            return self.codes.astype(dtype, copy=False)
+        lookup, result = np.array(table, dtype), np.empty(len(self.codes), dtype)
+        each_span(lambda s: lookup.take(self.codes[s], out=result[s], mode="clip"), len(result))
+        return result
+
+    def renamed(self, values: Sequence[Label]) -> "Coded":
+        """The same rows under new values. Values that become equal are merged."""
+        position = {value: code for code, value in enumerate(dict.fromkeys(values))}
+        codes = self.translate([position[value] for value in values], len(position))
+        return self._replace(codes=codes, values=list(position))
+
+    def take(self, rows: Array | slice) -> "Coded":
+        return without_unused(self._replace(codes=self.codes[rows]))
+
+
+def encode(value: Any, name: Name, *, fractions: bool = False) -> Coded:
+    """Code a column of any kind. Without `fractions`, a number such as 0.3 is refused."""
+    if type(value) is not np.ndarray:
+        if isinstance(value, Coded):
+            return value
+        if coded := _encode_natively(value, name):
+            return _with_plain_values(coded, fractions)
+    array = as_array(value, name)
+    if array.ndim != 1:
+        raise InputError("not-one-column", name=name, columns=array.shape[1])
+    kind = array.dtype.kind
+    if not len(array):
+        return Coded(name, np.empty(0, np.uint8), [])
+    if kind in "iub":
+        return _encode_whole(array, name)
+    if kind == "f":
+        return _encode_floats(array, name, fractions)
+    coded = _encode_fixed_text(array, name) if kind == "U" else _hash(array.tolist(), name)
+    return _with_plain_values(coded, fractions)
+
+
+def without_unused(coded: Coded) -> Coded:
+    """Drop the values that no row holds."""
+    codes, size = coded.codes, len(coded.values)
+    if size == 2:
+        ones = np.count_nonzero(codes)
+        if 0 < ones < len(codes):
+            return coded
+        used = np.array([ones < len(codes), ones > 0])
+    else:
+        used = np.bincount(codes[:_GLANCE], minlength=size) > 0
+        if len(codes) > _GLANCE and not used.all():
+            each_span(lambda span: used.put(codes[span], True), len(codes))
+        if used.all():
+            return coded
+    kept = [coded.values[code] for code in np.flatnonzero(used).tolist()]
+    table = np.maximum(np.cumsum(used) - 1, 0).tolist()
+    return coded._replace(codes=coded.translate(table, len(kept)), values=kept)
+
+
+def _encode_whole(array: Array, name: Name) -> Coded:
+    if array.dtype.kind == "b":
+        # Comparing makes a true 0 or 1 of every byte, which a view of foreign memory may not be.
+        return without_unused(
+            Coded(name, (array.view(np.uint8) != 0).view(np.uint8), [False, True])
+        )
+    # Seen as unsigned, a negative number is large, so one maximum checks both ends.
+    unsigned = array.view(_UNSIGNED[array.itemsize])
+    if len(array) <= BLOCK:
+        top, codes = unsigned.item(unsigned.argmax()), array.astype(np.uint8)
+    else:
+        codes = np.empty(len(array), np.uint8)
+
+        def narrow(span: slice) -> int:
+            codes[span] = unsigned[span]
+            return int(unsigned[span].max())
+
+        top = int(unsigned[:_GLANCE].max())
+        top = top if top > 127 else max(each_span(narrow, len(array)))
+    if top <= 127:
+        return without_unused(Coded(name, codes, list(range(top + 1))))
+    return _encode_span(array, name) or _encode_sorted(array, name)
+
+
+def _encode_span(array: Array, name: Name) -> Coded | None:
+    """Code whole numbers by their distance from the least, or None if they are not such."""
+    ends = np.array(each_span(lambda s: (array[s].min(), array[s].max()), len(array)))
+    low, high = ends.min().item(), ends.max().item()
+    if not high - low < min(_WIDEST_SPAN, 16 * len(array) + 256) or low != int(low):
+        return None
+    size = int(high - low) + 1
+    codes = np.empty(len(array), narrowest(size))
+    is_float = array.dtype.kind == "f"
+
+    def subtract(span: slice) -> bool:
+        if not is_float:
+            wide = np.uint64 if array.dtype.kind == "u" else np.int64
+            np.subtract(array[span], low, out=codes[span], dtype=wide, casting="unsafe")
+            return True
+        codes[span] = np.subtract(array[span], low, dtype=np.float64) if low else array[span]
+        return bool(((codes[span] + float(low) if low else codes[span]) == array[span]).all())
+
+    if not all(each_span(subtract, len(array))):
+        return None
+    coded = without_unused(Coded(name, codes, range(size)))  # type: ignore[arg-type]
+    return coded._replace(values=[low + offset for offset in coded.values])
+
+
+def _encode_sorted(array: Array, name: Name) -> Coded:
+    """Code any numbers by searching among the distinct ones, which a glance usually finds."""
+    values = np.unique(array[:: len(array) // _GLANCE + 1])
+    if len(values) > _GLANCE // 4:
+        values, inverse = np.unique(array, return_inverse=True)
+        return Coded(name, inverse.astype(narrowest(len(values))), values.tolist())
+    codes = np.empty(len(array), np.uint32)
+
+    def search(span: slice) -> Array:
+        found = values.searchsorted(array[span])
+        codes[span] = found
+        unseen: Array = array[span][values.take(found, mode="clip") != array[span]]
+        return unseen
+
+    while len(unseen := np.concatenate(each_span(search, len(array)))):
+        values = np.union1d(values, unseen)
+    return Coded(name, codes.astype(narrowest(len(values))), values.tolist())
+
+
+def _encode_floats(array: Array, name: Name, fractions: bool) -> Coded:
+    if coded := _encode_span(array, name):
+        return coded
+    missing = np.isnan(array)
+    if not fractions and (odd := ((array != np.floor(array)) | np.isinf(array)) & ~missing).any():
+        row = int(odd.argmax())
+        raise InputError("scores-as-labels", row=row, name=name, value=array[row])
+    if not missing.any():
+        return _encode_sorted(array, name)
+    rest = encode(array[~missing], name, fractions=True)
+    codes = np.full(len(array), len(rest.values), narrowest(len(rest.values) + 1))
+    codes[~missing] = rest.codes
+    return Coded(name, codes, [*rest.values, None])
+
+
+def _encode_fixed_text(array: Array, name: Name) -> Coded:
+    """Code NumPy's fixed-width text through a checksum, to spare a Python string for each row."""
+    if len(array) < _GLANCE or not array.itemsize:
+        return _hash(array.tolist(), name)
+    letters = np.ascontiguousarray(array).view(np.uint32).reshape(len(array), -1)
+    factors = np.random.default_rng(0).integers(1 << 32, size=letters.shape[1], dtype=np.uint32) | 1
+    sums = each_span(lambda s: np.einsum("ij,j->i", letters[s], factors), *letters.shape)
+    coded = _encode_sorted(np.concatenate(sums), name)
+    examples = np.empty(len(coded.values), np.intp)
+    each_span(lambda s: examples.put(coded.codes[s], np.arange(s.start, s.stop)), len(array))
+    known = letters[examples]
+    same = each_span(
+        lambda s: np.array_equal(known.take(coded.codes[s], axis=0), letters[s]), *letters.shape
+    )
+    if all(same):
+        return coded._replace(values=array[examples].tolist())
+    return _hash(array.tolist(), name)
+
+
+def _hash(items: Sequence[Any], name: Name) -> Coded:
+    table: defaultdict[Label, int] = defaultdict(itertools.count().__next__)
+    try:
+        try:
+            codes = np.frombuffer(bytearray(map(table.__getitem__, items)), np.uint8)
+        except ValueError:  # More than 256 values.
+            codes = np.fromiter(map(table.__getitem__, items), np.uint32, len(items))
+    except TypeError:
+        raise InputError("ragged", name=name) from None
+    return Coded(name, codes.astype(narrowest(len(table)), copy=False), list(table))
+
+
+def _encode_natively(value: Any, name: Name) -> Coded | None:
+    """Let a column's own library code its text and categories. None for other columns."""
+    if isinstance(value, list | tuple):
+        return _hash(value, name) if value and isinstance(value[0], str | int) else None
+    library, order = library_of(value), None
+    if library == "pandas" and value.ndim == 1 and value.dtype.kind in "OU":
+        if value.dtype.name == "category":
+            categorical = getattr(value, "array", value)
+            codes, values = categorical.codes, categorical.categories.tolist()
+            order = tuple(values) if categorical.ordered else None
+        elif value.dtype == object:
+            return None
+        else:
+            codes, uniques = value.factorize()
+            values = uniques.tolist()
+    elif library == "polars" and hasattr(value, "dtype") and not value.dtype.is_numeric():
+        import polars as pl
+
+        if value.dtype not in (pl.String, pl.Categorical, pl.Enum):
+            return None
+        if isinstance(value.dtype, pl.Enum):
+            order = tuple(value.dtype.categories)
+        elif value.dtype == pl.String:
+            value = value.cast(pl.Categorical(pl.Categories.random()))
+        coded = encode(value.to_physical().to_numpy(), name)
+        present = pl.Series([None if v is None else int(v) for v in coded.values], dtype=pl.UInt32)
+        names = present.cast(value.to_physical().dtype).cat.to(value.dtype)
+        return coded._replace(values=names.to_list(), order=order)
+    elif library == "pyarrow" and any(k in str(value.type) for k in ("string", "dictionary")):
+        column = value.dictionary_encode()
+        column = column.combine_chunks() if hasattr(column, "chunks") else column
+        values = column.dictionary.to_pylist()
+        codes = column.indices.cast("int32").fill_null(-1).to_numpy()
+        order = tuple(values) if column.type.ordered else None
+    else:
+        return None
+    coded = encode(codes, name)
+    return coded._replace(values=[values[c] if c >= 0 else None for c in coded.values], order=order)
+
+
+def _with_plain_values(coded: Coded, fractions: bool) -> Coded:
+    """Python values in place of NumPy's, and None for every way of saying "missing"."""
+    if all(type(value) in (str, int, bool) for value in coded.values):
+        return coded
+    plain = [value.item() if isinstance(value, np.generic) else value for value in coded.values]
+    coded = coded.renamed([None if is_missing(value) else value for value in plain])
+    for value in coded.values:
+        if isinstance(value, tuple | complex):
+            raise InputError(
+                "not-a-label", row=coded.first_row(value), name=coded.name, value=value
+            )
+        if isinstance(value, float) and not (fractions or value.is_integer()):
+            row = coded.first_row(value)
+            raise InputError("scores-as-labels", row=row, name=coded.name, value=value)
+    return coded
+
+
+def refuse_missing(coded: Coded) -> Coded:
+    if None in coded.values:
+        rows = np.count_nonzero(coded.equals(None))
+        raise InputError("missing", row=coded.first_row(None), name=coded.name, rows=rows)
+    return coded
+
+
+def sorted_labels(*columns: Coded) -> list[Label]:
+    """The labels of all the columns in sorted order, which `predict_proba` follows too."""
+    try:
+        return sorted({value: None for column in columns for value in column.values})
+    except TypeError:
+        found = [(value, column.name) for column in columns for value in column.values]
+        first = found[0]
+        other = next(
+            (item for item in found if isinstance(item[0], str) != isinstance(first[0], str)),
+            found[-1],
+        )
+        raise InputError(
+            "mixed-types", first=first[1], one=repr(first[0]), second=other[1], other=repr(other[0])
+        ) from None

@@ -1,0 +1,122 @@
+"""Scores, weights and counts as numeric arrays with their range."""
+
+import numbers
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hantei.errors import InputError
+from hantei.inputs.arrays import Array, Name, as_array, is_missing
+from hantei.parallel import BLOCK, each_span
+
+#: float64 counts every whole number up to here.
+MOST_EXACT = 2**53
+# Fourth powers of sums of weights must stay within float64.
+_WEIGHT_RANGE = (1e-60, 1e60)
+
+
+class Numbers(NamedTuple):
+    """A vector or a matrix. `low` and `high` are NaN where a value is missing."""
+
+    name: Name
+    values: Array
+    low: float
+    high: float
+    #: The names of the columns, where they have any.
+    headers: tuple[Any, ...] | None = None
+
+    @property
+    def rows(self) -> int:
+        return len(self.values)
+
+    @property
+    def has_missing(self) -> bool:
+        return self.low != self.low
+
+    @property
+    def are_probabilities(self) -> bool:
+        return self.low >= 0 and self.high <= 1
+
+    def take(self, rows: Array | slice) -> "Numbers":
+        return read_numbers(self.values[rows], self.name)._replace(headers=self.headers)
+
+    def refuse(self, code: str, bad: Array) -> InputError:
+        """An error that names the first of the `bad` values."""
+        place = np.unravel_index(bad.argmax(), bad.shape)
+        rows = np.count_nonzero(bad if bad.ndim == 1 else bad.any(axis=1))
+        value = self.values[place]
+        return InputError(code, row=int(place[0]), name=self.name, value=value, rows=rows)
+
+
+def read_numbers(value: Any, name: Name) -> Numbers:
+    """Numbers in their own type, which is never narrowed."""
+    array = as_array(value, name)
+    if array.dtype.kind not in "fiub":
+        array = _from_objects(array, name)
+    if 0 < array.size <= BLOCK:
+        # On small arrays, argmin costs a third of min. It too stops at NaN.
+        return Numbers(name, array, array.item(array.argmin()), array.item(array.argmax()))
+    if not array.size:
+        return Numbers(name, array, np.inf, -np.inf)
+    width = array.size // len(array)
+    ends = np.array(each_span(lambda s: (array[s].min(), array[s].max()), len(array), width))
+    return Numbers(name, array, ends.min().item(), ends.max().item())
+
+
+def _from_objects(array: Array, name: Name) -> Array:
+    items = array.ravel().tolist()
+    kinds = set(map(type, items))
+    if not all(issubclass(kind, numbers.Real | Decimal | np.bool_) for kind in kinds):
+        for index, item in enumerate(items):
+            if not isinstance(item, numbers.Real | Decimal | np.bool_):
+                if isinstance(item, list | np.ndarray):
+                    raise InputError("ragged", name=name)
+                if not is_missing(item):
+                    row = index * len(array) // len(items)
+                    raise InputError("not-a-number", row=row, name=name, value=item)
+                items[index] = np.nan
+    converted = np.array(items)
+    return (converted.astype(float) if converted.dtype == object else converted).reshape(
+        array.shape
+    )
+
+
+def refuse_nan(column: Numbers) -> Numbers:
+    if column.has_missing:
+        raise column.refuse("missing", np.isnan(column.values))
+    return column
+
+
+def check_weights(column: Numbers, *, whole: bool = False) -> Numbers:
+    """Refuse what cannot be a weight or, with `whole`, a number of rows."""
+    values = column.values
+    if values.ndim != 1:
+        raise InputError("not-one-column", name=column.name, columns=values.shape[1])
+    if column.low < 0:
+        raise column.refuse("negative-weight", values < 0)
+    if column.high > 0 and not _WEIGHT_RANGE[0] <= column.high <= _WEIGHT_RANGE[1]:
+        raise column.refuse("extreme-weight", values == column.high)
+    if whole and values.dtype.kind == "f" and (fractional := values != np.floor(values)).any():
+        raise column.refuse("fractional-count", fractional)
+    if whole and values.sum(dtype=float) >= MOST_EXACT:
+        raise InputError("count-too-large", name=column.name)
+    return column
+
+
+def as_indicator(column: Numbers) -> Array:
+    """A matrix of 0 and 1, or of -1 and +1, as bools."""
+    values = column.values
+    if values.dtype == bool:
+        return values
+    marked = np.empty(values.shape, bool)
+    absent = -1 if column.low == -1 else 0
+    sure = values.dtype.kind in "iu" and column.low >= 0 and column.high <= 1
+
+    def mark(span: slice) -> bool:
+        ones = np.equal(values[span], 1, out=marked[span])
+        return sure or bool((ones | (values[span] == absent)).all())
+
+    if not all(each_span(mark, len(values), values.size // max(len(values), 1))):
+        raise column.refuse("not-an-indicator", ~marked & (values != absent))
+    return marked

@@ -1,0 +1,25 @@
+"""The one rule for applying a threshold, and for writing one down."""
+
+import math
+
+import numpy as np
+
+from hantei.inputs.arrays import Array
+
+
+def is_positive(scores: Array, threshold: float, lower_is_positive: bool = False) -> Array:
+    """Which scores are at or beyond the threshold, compared in the scores' own type."""
+    cut = threshold.item() if isinstance(threshold, np.generic) else threshold
+    if scores.dtype.kind == "f":
+        with np.errstate(over="ignore"):
+            cut = scores.dtype.type(cut)
+    elif math.isfinite(cut):
+        # As a float, the threshold would round whole scores above 2**53.
+        cut = math.floor(cut) if lower_is_positive else math.ceil(cut)
+        scores = scores.view(np.uint8) if scores.dtype == bool else scores
+    return scores <= cut if lower_is_positive else scores >= cut
+
+
+def as_written(score: np.generic) -> float:
+    """The shortest number that reads back as this score: 0.3 for float32, not 0.30000001192."""
+    return float(str(score)) if isinstance(score, np.floating) else int(score.item())  # type: ignore[arg-type]

@@ -1,0 +1,112 @@
+"""Words whose meaning is well known: which class is positive, and which column is whose."""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from hantei.inputs.labels import Label
+
+# (positive, negative). Pairs of one family say the same thing, so they can be matched with
+# each other. Across families they cannot: some write 1 for a defect, and some for a pass.
+_FAMILIES: dict[str, list[tuple[Label, Label]]] = {
+    "answer": [
+        (1, 0), ("yes", "no"), ("y", "n"), ("true", "false"), ("t", "f"), ("positive", "negative"),
+        ("pos", "neg"), ("p", "n"), ("+", "-"), ("present", "absent"), ("陽性", "陰性"),
+        ("はい", "いいえ"), ("あり", "なし"), ("有り", "無し"), ("有", "無"), ("真", "偽"),
+    ],
+    "sign": [(1, -1)],
+    "fault": [
+        ("NG", "OK"), ("NOK", "OK"), ("fail", "pass"), ("failed", "passed"), ("bad", "good"),
+        ("defect", "good"), ("defective", "good"), ("defect", "ok"), ("defective", "ok"),
+        ("defective", "non-defective"), ("abnormal", "normal"), ("anomaly", "normal"),
+        ("anomalous", "normal"), ("不良品", "良品"), ("不良", "良"), ("不良", "良品"),
+        ("異常", "正常"), ("不合格", "合格"), ("不適合", "適合"), ("否", "合"), ("否", "良"),
+    ],
+    "tumour": [("malignant", "benign"), ("悪性", "良性")],
+    "mail": [("spam", "ham")],
+}  # fmt: skip
+
+_SCORE_WORDS = (
+    r"(?:y[ _.]?)?(?:probability|probas?|probs?|scores?|logits?|pred|p|class|確率|スコア|確信度)"
+)
+_AROUND_CLASS = re.compile(
+    rf"\.?(?:{_SCORE_WORDS}[ _.:=(\[]+)+(.+?)[)\]]?|{_SCORE_WORDS}(\d+)"
+    rf"|(.+?)(?:[ _.]+{_SCORE_WORDS}|の?(?:確率|スコア|確信度))",
+    re.IGNORECASE,
+)
+
+
+class Pair(NamedTuple):
+    positive: Label
+    negative: Label
+    family: str
+
+
+def tidy(text: str) -> str:
+    """Text without stray spaces or full-width letters."""
+    return " ".join(unicodedata.normalize("NFKC", text).split())
+
+
+def _folded(label: Label) -> Label:
+    return tidy(label).casefold() if isinstance(label, str) else label
+
+
+def known_pair(labels: Iterable[Label]) -> Pair | None:
+    """The well-known pair that one or two labels belong to, in the labels' own spelling."""
+    labels = list(labels)
+    own = {_folded(label): label for label in labels} if 0 < len(labels) <= 2 else {}
+    if not own or len(own) < len(labels):
+        return None
+    # Alone, a letter such as "f" or "n" could be any class.
+    if len(own) == 1 and isinstance(labels[0], str) and re.fullmatch("[a-z]", next(iter(own))):
+        return None
+    for folded, pair in _pairs():
+        if own.keys() <= set(folded):
+            positive, negative = own.get(folded[0], pair[0]), own.get(folded[1], pair[1])
+            if isinstance(labels[0], bool):
+                positive, negative = bool(positive), bool(negative)
+            return Pair(positive, negative, pair.family)
+    return None
+
+
+@functools.cache
+def _pairs() -> list[tuple[tuple[Label, Label], Pair]]:
+    return [
+        ((_folded(positive), _folded(negative)), Pair(positive, negative, family))
+        for family, pairs in _FAMILIES.items()
+        for positive, negative in pairs
+    ]
+
+
+def spellings(label: Label) -> list[str]:
+    """How a label may be written in a header or on the command line, ignoring case."""
+    text = tidy(str(label)).casefold()
+    if label in (0, 1):
+        return [str(int(label)), f"{label:.1f}", str(bool(label)).lower()]
+    return [text, f"{text}.0"] if isinstance(label, int) else [text]
+
+
+def class_in_header(header: Any) -> str | None:
+    """The class in a header such as `proba_cat`, `.pred_cat`, `P(cat)` or `NG確率`."""
+    match = _AROUND_CLASS.fullmatch(tidy(str(header)))
+    return next(filter(None, match.groups())) if match else None
+
+
+def match_classes(names: Iterable[Any], labels: Iterable[Label]) -> list[Label | None]:
+    """For each header or typed name, the label that it stands for, or None."""
+    labels = list(labels)
+    exact = {str(label): label for label in labels}
+    loose: dict[str, Label | None] = {}
+    for label in labels:
+        for text in spellings(label):
+            loose[text] = None if text in loose else label
+
+    def match(name: Any) -> Label | None:
+        for text in filter(None, (str(name), class_in_header(name))):
+            if (label := exact.get(text, loose.get(tidy(text).casefold()))) is not None:
+                return label
+        return None
+
+    return [match(name) for name in names]

@@ -1,0 +1,73 @@
+"""Whatever a user passes, as checked columns with their source."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from hantei.files.file import expand, is_files
+from hantei.inputs.arrays import Array, named_columns
+from hantei.inputs.columns import Columns, Request, complete, read_columns
+from hantei.inputs.rows import Rows, prepare
+from hantei.inputs.settings import Settings
+from hantei.inputs.source import Passage, Source
+
+
+class Loaded(NamedTuple):
+    columns: Columns
+    models: dict[str, Rows]
+    settings: Settings
+    source: Source
+
+
+@contextlib.contextmanager
+def loaded(
+    request: Request,
+    data: Any,
+    settings: Settings,
+    progress: Callable[[str, float], None] | None = None,
+) -> Iterator[Loaded]:
+    """Errors raised inside name the file, if the rows came from one."""
+    with contextlib.ExitStack() as stack:
+        if is_files(data):
+            from hantei.files.reader import Reader
+
+            reader = Reader(expand(data), request, settings, progress)
+            columns, settings, source = reader.read()
+            stack.enter_context(reader.locating())
+        else:
+            columns = complete(read_columns(request, data), settings.missing)
+            source = _in_memory(columns, data)
+        yield Loaded(
+            columns, prepare(columns, settings), settings, replace(source, dropped=columns.dropped)
+        )
+
+
+def _in_memory(columns: Columns, data: Any) -> Source:
+    def scan(all_columns: bool) -> Iterator[Passage]:
+        def describe(rows: Array) -> Any:
+            import polars as pl
+
+            rows = rows if columns.origin is None else columns.origin[rows]
+            others = named_columns(data) or {} if all_columns else {}
+            taken = {
+                f"{name}_" if name == "row" else str(name): _taken(c, rows)
+                for name, c in others.items()
+            }
+            return pl.DataFrame({"row": rows, **taken}, strict=False)
+
+        yield Passage(columns, describe)
+
+    return Source(scan)
+
+
+def _taken(column: Any, rows: Array) -> Any:
+    import narwhals as nw
+
+    series = nw.from_native(column, series_only=True, pass_through=True)
+    if isinstance(series, nw.Series):
+        missing, values = series[rows].is_null().to_list(), series[rows].to_list()
+        return [None if absent else value for absent, value in zip(missing, values, strict=True)]
+    return [
+        item.tolist() if hasattr(item, "tolist") else item for item in map(column.__getitem__, rows)
+    ]

@@ -1,0 +1,79 @@
+"""Cache-sized blocks of rows, and threads to work through them.
+
+Threads live for one call. With no pool to inherit or share, forked children and concurrent
+callers need no special care.
+"""
+
+import contextvars
+import os
+import threading
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+BLOCK = 1 << 16
+THREADS_FROM = 300_000
+# Beyond this, threads mostly wait for the interpreter lock between NumPy calls.
+MOST_THREADS = 8
+
+_in_worker = contextvars.ContextVar("in_worker", default=False)
+
+
+def spans(rows: int, width: int = 1) -> list[slice]:
+    """Cut `rows` rows of `width` values each into blocks."""
+    step = max(BLOCK // width, 1)
+    return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
+
+
+def thread_count(work: int) -> int:
+    """Threads worth starting for `work` values, within CPU affinity and OMP_NUM_THREADS."""
+    if work < THREADS_FROM or _in_worker.get():
+        return 1
+    cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    return max(1, min(cpus or 1, int(limit) if limit.isdecimal() else MOST_THREADS, MOST_THREADS))
+
+
+def each(function: Callable[[T], R], items: Sequence[T], work: int) -> list[R]:
+    """Apply `function` to every item. Results and errors do not depend on the thread count."""
+    if len(items) == 1:
+        return [function(items[0])]
+    threads = min(thread_count(work), len(items))
+    if threads <= 1:
+        return [function(item) for item in items]
+
+    results: dict[int, R] = {}
+    errors: dict[int, BaseException] = {}
+    pending = iter(range(len(items)))
+
+    def drain() -> None:
+        _in_worker.set(True)
+        while not errors and (index := next(pending, None)) is not None:
+            try:
+                results[index] = function(items[index])
+            except BaseException as error:
+                errors[index] = error
+
+    helpers = []
+    for _ in range(threads - 1):
+        helper = threading.Thread(target=contextvars.copy_context().run, args=(drain,), daemon=True)
+        try:
+            helper.start()
+        except RuntimeError:  # Under a cap on memory or processes, go on with fewer.
+            break
+        helpers.append(helper)
+    contextvars.copy_context().run(drain)
+    for helper in helpers:
+        helper.join()
+    if errors:
+        raise errors[min(errors)]
+    return [results[index] for index in range(len(items))]
+
+
+def each_span(function: Callable[[slice], R], rows: int, width: int = 1) -> list[R]:
+    """Apply `function` to every block of `rows` rows."""
+    if rows * width <= BLOCK:
+        return [function(slice(0, rows))]
+    return each(function, spans(rows, width), rows * width)

@@ -1,0 +1,71 @@
+"""The confusion matrix as a table, and the pairs of classes that are most often confused."""
+
+import numpy as np
+from rich.cells import cell_len
+
+from hantei.counts.confusion import Confusion
+from hantei.language import Voice, amount
+from hantei.presentation.document import Bullets, Grid, Paragraph, Section
+from hantei.presentation.text import WIDTH
+
+#: The most classes whose matrix is printed as a table.
+MOST_PRINTED = 20
+_CELL_NAMES = (("tn", "fp"), ("fn", "tp"))
+
+
+def matrix_section(confusion: Confusion, say: Voice, rows: str) -> Section:
+    labels = list(map(str, confusion.labels))
+    if len(labels) > MOST_PRINTED:
+        return [Paragraph(say("matrix.too-large", classes=len(labels)))]
+    cells = [[amount(count) for count in row] for row in confusion.counts.tolist()]
+    if confusion.positive is not None:
+        cells = [
+            [f"{count} {name.upper()}" for count, name in zip(row, names, strict=True)]
+            for row, names in zip(cells, _CELL_NAMES, strict=True)
+        ]
+    down, across = ("actual", "predicted") if rows == "truth" else ("predicted", "actual")
+    if rows != "truth":
+        cells = [list(column) for column in zip(*cells, strict=True)]
+
+    def grid(heads: list[str], sides: list[str], corner: str = "", over: str = "") -> Grid:
+        body = [[side, *row] for side, row in zip(sides, cells, strict=True)]
+        return Grid([corner, *heads], body, "<" + ">" * len(labels), over)
+
+    numbers = [str(number) for number in range(1, len(labels) + 1)]
+    axes = say(f"matrix.{down}-axis"), say(f"matrix.{across}-axis")
+    layouts = [
+        grid(
+            *([say(f"matrix.{axis}", label=label) for label in labels] for axis in (across, down))
+        ),
+        grid(labels, labels, *axes),
+        grid(
+            [f"[{n}]" for n in numbers],
+            [f"[{n}] {label}" for n, label in zip(numbers, labels, strict=True)],
+            *axes,
+        ),
+    ]
+    return [
+        next((layout for layout in layouts if _width(layout) <= WIDTH), min(layouts, key=_width))
+    ]
+
+
+def _width(grid: Grid) -> int:
+    return (
+        sum(max(map(cell_len, column)) + 2 for column in zip(grid.header, *grid.rows, strict=True))
+        - 2
+    )
+
+
+def confused_pairs(confusion: Confusion, say: Voice, most: int = 3) -> Section:
+    cells, counts = confusion.cells, confusion.by_class
+    wrong = np.flatnonzero(cells.truth != cells.pred)
+    pairs = [
+        say(
+            "matrix.confused",
+            truth=confusion.labels[truth], pred=confusion.labels[cells.pred[at]],
+            part=cells.mass[at], of=counts.tp[truth] + counts.fn[truth],
+        )
+        for at in wrong[np.argsort(-cells.mass[wrong], kind="stable")[:most]]
+        for truth in [cells.truth[at]]
+    ]  # fmt: skip
+    return [Paragraph(say("matrix.most-confused"), "heading"), Bullets(pairs)] if pairs else []

@@ -1,0 +1,206 @@
+"""What the report of one model says."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from hantei.analyses.evaluation import Evaluation
+from hantei.analyses.findings import Finding, majority
+from hantei.analyses.result import View
+from hantei.formulas.table import METRICS, Metric
+from hantei.language import Phrase, Voice, amount
+from hantei.presentation.document import Bullets, Grid, Paragraph, Section
+from hantei.presentation.explanation import explanation
+from hantei.presentation.matrix import confused_pairs, matrix_section
+from hantei.presentation.wording import fraction, interval, number, rule, title, with_interval
+
+# What fits one screen. The full view has the rest.
+_MAIN = {
+    "accuracy", "balanced_accuracy", "recall", "precision", "specificity", "npv", "f1", "mcc",
+    "roc_auc", "average_precision", "brier", "log_loss", "precision_macro", "f1_macro",
+    "f1_weighted", "roc_auc_ovr", "hamming_loss", "roc_auc_macro",
+}  # fmt: skip
+MOST_CLASSES_SHOWN = 15
+
+
+def reading(ev: Evaluation, say: Voice, *, threshold: bool = True) -> Paragraph:
+    """How the data was read."""
+    scheme, files = ev.scheme, ev.source.files
+    name = (
+        files[0] if len(files) == 1 else Phrase("reading.files", files=len(files), first=files[:1])
+    )
+    size = Phrase("reading.weighted-rows" if ev.summary.weighted else "reading.rows", rows=ev.rows)
+    phrases = [
+        Phrase("reading.source", source=name, size=size)
+        if files
+        else Phrase("reading.size", size=size)
+    ]
+    phrases += ev.source.notes
+    if scheme.mode == "binary":
+        phrases.append(Phrase("reading.positive", label=scheme.positive))
+    else:
+        phrases.append(Phrase(f"reading.{scheme.mode}", classes=len(scheme.labels)))
+    if (
+        scheme.synonyms
+        and len(scheme.synonyms) <= 2
+        and not str(scheme.labels[0]).startswith("not ")
+    ):
+        phrases.append(
+            Phrase(
+                "reading.synonyms", words=list(scheme.synonyms), same=list(scheme.synonyms.values())
+            )
+        )
+    if scheme.predicted_by == "threshold" and threshold:
+        phrases.append(Phrase("reading.threshold", rule=rule(scheme, scheme.threshold)))
+    elif scheme.lower_is_positive:
+        phrases.append(Phrase("reading.lower"))
+    elif scheme.predicted_by == "highest":
+        phrases.append(Phrase("reading.highest"))
+    if scheme.predicted_by is None and threshold:
+        phrases.append(Phrase("reading.no-threshold"))
+    if scheme.task == "binary" and scheme.positive is None:
+        phrases.append(Phrase("reading.no-positive"))
+    return Paragraph(say("list.sentences").join(map(say.say, phrases)), "aside")
+
+
+def verdict(ev: Evaluation, say: Voice) -> str:
+    """The result in one sentence."""
+    confusion = ev.confusion
+    if confusion is not None and ev.positive is not None:
+        tp, fp, fn, tn = confusion.tp, confusion.fp, confusion.fn, confusion.tn
+        return say(
+            "verdict.binary",
+            tp=tp,
+            fp=fp,
+            fn=fn,
+            pos=tp + fn,
+            neg=tn + fp,
+            positive=ev.positive,
+            negative=ev.labels[0],
+        )
+    counts = ev.summary.by_class
+    if counts is None:
+        auc = ev["roc_auc"].value
+        return say("verdict.no-figure") if math.isnan(auc) else say("verdict.ranking", auc=auc)
+    part, of = ev["accuracy"].fraction or (0, 0)
+    recalls = METRICS["recall"](counts).value
+    weakest = int(np.nan_to_num(recalls, nan=2).argmin())
+    summary = say(
+        "verdict.multilabel" if confusion is None else "verdict.classes",
+        part=part,
+        of=of,
+        share=part / of,
+    )
+    if not recalls[weakest] < 1:
+        return summary
+    found = counts.pick(weakest)
+    return (
+        summary
+        + say("list.sentences")
+        + say("verdict.weakest", label=ev.labels[weakest], part=found.tp, of=found.tp + found.fn)
+    )
+
+
+def finding_list(findings: Iterable[Finding], say: Voice) -> Bullets:
+    return Bullets([say.say(finding.phrase) for finding in findings], warning=True)
+
+
+def shown_metrics(ev: Evaluation, view: View) -> list[Metric]:
+    if view.full or view.explain:
+        return ev.listed
+    asked = {ev.metric(name).key for name in ev.settings.metrics}
+    main = _MAIN | asked | ({"f1_micro"} if ev.task == "multilabel" else set())
+    return [metric for metric in ev.listed if metric.key in main or metric.reads == "table"]
+
+
+def remark(metric: Metric, ev: Evaluation, say: Voice) -> str:
+    """What a figure is a share of, and for accuracy what doing nothing would score."""
+    text = fraction(metric, ev[metric.key], ev.scheme, say)
+    if metric.key == "accuracy" and ev.confusion is not None:
+        label, baseline = majority(ev.summary, ev.settings.prevalence)
+        return say("report.baseline", fraction=text, label=label, baseline=baseline)
+    return text
+
+
+def interval_heading(ev: Evaluation, say: Voice) -> str:
+    return (
+        ""
+        if ev.settings.intervals == "none"
+        else say("report.interval", level=ev.settings.confidence)
+    )
+
+
+def metric_table(ev: Evaluation, metrics: Sequence[Metric], say: Voice) -> Grid:
+    rows = [
+        [
+            title(m, say),
+            number(m, estimate.value, say),
+            interval(m, estimate, say),
+            remark(m, ev, say),
+        ]
+        for m, estimate in zip(metrics, ev.estimates(metrics).values(), strict=True)
+    ]
+    return Grid(["", say("report.value"), interval_heading(ev, say), ""], rows, "<>><")
+
+
+def class_table(ev: Evaluation, say: Voice, *, full: bool) -> Section:
+    """Each class against the rest. Of many, those with the lowest recall."""
+    labels, classes = list(ev.labels), ev.classes
+    counted = ev.summary.by_class is not None
+    keys = ["recall", "precision", "f1"] if counted else ["roc_auc", "average_precision"]
+    cut = len(labels) > MOST_CLASSES_SHOWN and not full
+    if cut:
+        labels = sorted(
+            labels, key=lambda label: np.nan_to_num(classes[label][keys[0]].value, nan=2)
+        )
+        labels = labels[: MOST_CLASSES_SHOWN - 5]
+
+    def cells(label: object, keys: list[str]) -> list[str]:
+        row = [str(label)]
+        for key in keys:
+            estimate = classes[label][key]
+            if METRICS[key].rate and key != "f1":
+                row.append("/".join(map(amount, estimate.fraction or ())))
+            row.append(with_interval(METRICS[key], estimate, say))
+        return row
+
+    def grid(keys: list[str]) -> Grid:
+        header = [say("report.class")]
+        for key in keys:
+            header += [""] * (METRICS[key].rate and key != "f1") + [title(METRICS[key], say)]
+        return Grid(header, [cells(label, keys) for label in labels], "<" + ">" * (len(header) - 1))
+
+    rest = [key for key in classes[labels[0]] if key not in keys[:2]]
+    groups = [keys[:2], *([rest[at : at + 2] for at in range(0, len(rest), 2)] if full else [])]
+    note = [
+        Paragraph(say("report.weakest-classes", shown=len(labels), classes=len(ev.labels)), "aside")
+    ]
+    return [*map(grid, groups), *note * cut]
+
+
+def method_note(ev: Evaluation, say: Voice) -> Paragraph:
+    methods: dict[str, list[str]] = {}
+    for metric in ev.listed:
+        if method := ev[metric.key].method:
+            methods.setdefault(method, []).append(title(metric, say))
+    named = [f"{method} ({say('list.separator').join(names)})" for method, names in methods.items()]
+    return Paragraph(say("report.methods", methods=named) if named else "", "aside")
+
+
+def report_sections(ev: Evaluation, view: View) -> list[Section]:
+    say, confusion, full = view.voice, ev.confusion, view.full or view.explain
+    sections: list[Section] = [
+        [reading(ev, say)],
+        [Paragraph(verdict(ev, say), "verdict"), finding_list(ev.findings, say)],
+    ]
+    if confusion is not None:
+        sections.append(matrix_section(confusion, say, view.rows))
+        if len(ev.labels) > 2:
+            sections.append(confused_pairs(confusion, say))
+    if ev.scheme.mode != "binary":
+        sections += [[part] for part in class_table(ev, say, full=view.full)]
+    sections.append([metric_table(ev, shown_metrics(ev, view), say)])
+    if full:
+        sections.append([method_note(ev, say)])
+    return sections + (explanation(ev, say) if view.explain else [])

@@ -1,0 +1,1 @@
+"""Intervals, promises and tests. docs/methods.md says what each assumes."""

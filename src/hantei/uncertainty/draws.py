@@ -1,0 +1,246 @@
+"""Intervals for any metric of labels, from draws on the cells. Their cost ignores the rows.
+
+Each cell's mass is drawn from a gamma distribution, as in the Bayesian bootstrap (Rubin 1981).
+For one end a row is added to the wrong cells, and for the other to the right ones. That gives a
+proportion Clopper and Pearson's interval, and leaves no interval without width.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import special
+
+from hantei.counts.cells import Cells, Counts, count_keys
+from hantei.formulas.table import UNBOUNDED, Metric, Ratio
+from hantei.formulas.values import label_ratio
+from hantei.inputs.arrays import Array
+from hantei.inputs.rows import Rows
+from hantei.uncertainty.estimate import Interval
+from hantei.uncertainty.evidence import Evidence, by_cluster
+from hantei.uncertainty.proportions import suffix
+from hantei.uncertainty.shares import normal_quantile, student_quantile
+
+DRAWS = 2000
+# A large matrix gets fewer draws, and its interval comes from their mean and spread.
+_MOST_VALUES = 2_000_000
+_FEWEST_DRAWS = 24
+_FEWEST_FOR_QUANTILES = 1000
+# Any union of independent clusters is one too, so many can be drawn as fewer.
+_MOST_CLUSTERS = 400
+
+
+class Sample(NamedTuple):
+    """The mass in a flat list of cells, and how to get each class's counts from any such list."""
+
+    mass: Array
+    squares: Array
+    counts: Callable[[Array], Counts]
+    #: The rows added to each cell for the cautious ends, whether the cell is a right one,
+    #: and the weight of such a row.
+    added: Array
+    right: Array
+    unit: Array
+    #: With clusters, each one's mass in each cell.
+    clusters: Array | None = None
+
+
+def _added_rows(support: Array) -> Array:
+    """One row in all, spread over the classes. Rare ones, which move an average most, get most."""
+    rarity = np.divide(1, support, out=np.zeros(len(support)), where=support > 0)
+    return (support > 0) * 1.0 if len(support) <= 2 else rarity / max(rarity.sum(), 1e-300)  # type: ignore[no-any-return]
+
+
+def merged_clusters(rows: Rows, cells: int, random: np.random.Generator) -> tuple[Array, int]:
+    """Each row's group of clusters, and the number of groups."""
+    assert rows.cluster is not None
+    used = np.bincount(rows.cluster) > 0
+    groups = min(int(used.sum()), _MOST_CLUSTERS, max(10 * _MOST_VALUES // cells, 30))
+    group = np.zeros(len(used), np.intp)
+    group[used] = random.permutation(int(used.sum())) % groups
+    return group[rows.cluster], groups
+
+
+def cluster_table(rows: Rows, cell: Array, cells: int, random: np.random.Generator) -> Array:
+    """The mass of each group of clusters in each cell. `cell` may have a column for each label."""
+    group, groups = merged_clusters(rows, cells, random)
+    keys = (cell.T + group * cells).T
+    mass = None if rows.mass is None else np.repeat(rows.mass, keys.size // len(keys))
+    return np.bincount(keys.ravel(), mass, groups * cells).reshape(groups, cells).astype(float)
+
+
+def cluster_unit(rows: Rows, members: Array) -> float:
+    """The mass of a typical cluster among `members`, as seen from one of its rows."""
+    masses = by_cluster(rows, members)
+    return float((masses**2).sum() / masses.sum()) if masses.any() else 0.0
+
+
+def _matrix_sample(evidence: Evidence) -> Sample:
+    summary, rows = evidence.summary, evidence.clustered
+    assert summary.confusion is not None and summary.squares_by_class is not None
+    seen, support = summary.confusion.cells, summary.support
+    size, classes = seen.size, np.arange(seen.size)
+    # Each class is added a mix-up with the largest other class, in both directions.
+    largest = np.argsort(-support, kind="stable")[:2]
+    partner = np.where(classes == largest[0], largest[-1], largest[0])
+    extra = [classes * size + partner, partner * size + classes, classes * (size + 1)]
+    occupied = seen.truth.astype(np.int64) * size + seen.pred
+    keys = count_keys(np.concatenate([occupied, *extra]), size * size)[0]
+    truth, pred = np.divmod(keys, size)
+    mass, squares, added = np.zeros((3, len(keys)))
+    at = keys.searchsorted(occupied)
+    mass[at], squares[at] = seen.mass, seen.mass if seen.squares is None else seen.squares
+    for cells in extra:
+        np.maximum.at(added, keys.searchsorted(cells), _added_rows(support))
+
+    clusters = None
+    if rows is None:
+        class_squares = summary.squares_by_class.tp + summary.squares_by_class.fn
+        unit = np.nan_to_num(Ratio(class_squares, support).value)
+    else:
+        unit = np.array([cluster_unit(rows, rows.truth == k) for k in classes])
+        cell = keys.searchsorted(rows.truth.astype(np.int64) * size + rows.pred)
+        clusters = cluster_table(rows, cell, len(keys), evidence.random())
+
+    def counts(mass: Array) -> Counts:
+        return Cells(size, truth, pred, mass).counts()
+
+    return Sample(mass, squares, counts, added, truth == pred, unit[truth], clusters)
+
+
+def _multilabel_sample(evidence: Evidence) -> Sample:
+    summary, rows = evidence.summary, evidence.clustered
+    assert summary.marks is not None
+    marks, labels = summary.marks, len(summary.support)
+    mass, squares = marks.by_label, marks.label_squares
+    # The labels are drawn apart, so each is widened by how far a row's mistakes go together.
+    wrong, total = mass[1] + mass[2], marks.mass.sum()
+    per_row = marks.by_row.fp + marks.by_row.fn
+    together = (marks.squares * (per_row - wrong.sum() / total) ** 2).sum()
+    apart = (squares[1] + squares[2]) * (1 - wrong / total) ** 2 + (squares[0] + squares[3]) * (
+        wrong / total
+    ) ** 2
+    squares = squares * np.fmax(Ratio(together, apart.sum()).value if apart.any() else 1, 1)
+    sides = [0, 1, 0, 1]
+    unit = np.nan_to_num(Ratio(squares[:2] + squares[2:], mass[:2] + mass[2:]).value)[sides]
+    clusters = None
+    if rows is not None:
+        assert rows.pred is not None
+        cell = (~rows.truth + 2 * ~rows.pred) * labels + np.arange(labels)
+        clusters = cluster_table(rows, cell, 4 * labels, evidence.random())
+        unit = np.array(
+            [[cluster_unit(rows, m) for m in side.T] for side in (rows.truth, ~rows.truth)]
+        )[sides]
+
+    def counts(mass: Array) -> Counts:
+        return Counts(*np.moveaxis(mass.reshape(*mass.shape[:-1], 4, labels), -2, 0))
+
+    right = np.repeat([True, False, False, True], labels)
+    added = np.tile(_added_rows(summary.support), 4)
+    return Sample(mass.ravel(), squares.ravel(), counts, added, right, unit.ravel(), clusters)
+
+
+def sample_of(evidence: Evidence) -> Sample:
+    build = _matrix_sample if evidence.summary.marks is None else _multilabel_sample
+    return evidence.once("sample", lambda: build(evidence))
+
+
+def draw_count(cells: int, confidence: float) -> int:
+    wanted = min(max(DRAWS, int(50 / (1 - confidence))), 100 * DRAWS)
+    return min(wanted, max(_MOST_VALUES // cells, _FEWEST_DRAWS))
+
+
+def draw_mass(mass: Array, squares: Array, draws: int, random: np.random.Generator) -> Array:
+    """Gamma draws with the mean and the variance of each cell's sum of weights."""
+    weight = np.divide(squares, mass, out=np.ones(len(mass)), where=mass > 0)
+    # Rounding keeps the draws the same when all weights are scaled.
+    rows = (mass / weight).astype(np.float32).astype(float)
+    return random.standard_gamma(rows, (draws, len(mass))) * weight  # type: ignore[no-any-return]
+
+
+def draw_ends(sample: Sample, confidence: float, random: np.random.Generator) -> list[Array]:
+    """Draws of the cells' mass, with a row added to the wrong cells and to the right ones."""
+    draws = draw_count(len(sample.mass), confidence)
+    if sample.clusters is None:
+        mass = draw_mass(sample.mass, sample.squares, draws, random)
+    else:
+        mass = random.standard_exponential((draws, len(sample.clusters))) @ sample.clusters
+    ends = [mass, mass.copy()]
+    for end, cells in zip(ends, (~sample.right, sample.right), strict=True):
+        at = (cells & (sample.added > 0)).nonzero()[0]
+        shape = sample.added[at].astype(np.float32).astype(float)
+        end[:, at] += random.standard_gamma(shape, (draws, len(at))) * sample.unit[at]
+    return ends
+
+
+def level_for(sample: Sample, confidence: float) -> float:
+    """A higher level, which makes up for a spread that was seen in few clusters."""
+    if sample.clusters is None:
+        return confidence
+    return float(2 * special.ndtr(student_quantile(confidence, len(sample.clusters))) - 1)
+
+
+def quantiles(values: Array, confidence: float) -> tuple[Any, Any]:
+    """The central range of draws along the first axis. Undefined draws are left out."""
+    if len(values) < _FEWEST_FOR_QUANTILES and np.isfinite(values).all():
+        half = student_quantile(confidence, len(values)) * values.std(axis=0, ddof=1)
+        return values.mean(axis=0) - half, values.mean(axis=0) + half
+    ordered = np.sort(values, axis=0)
+    last = np.maximum(np.count_nonzero(~np.isnan(ordered), axis=0) - 1, 0)
+    first = np.floor(last * (1 - confidence) / 2).astype(np.intp)
+    low, high = np.take_along_axis(ordered, np.array([first, last - first]), axis=0)
+    return low, high
+
+
+def drawn_limits(value: Callable[[Counts], Any], evidence: Evidence) -> Interval:
+    sample, confidence = sample_of(evidence), evidence.settings.confidence
+    ends = evidence.once(
+        "ends", lambda: list(map(sample.counts, draw_ends(sample, confidence, evidence.random())))
+    )
+    lows, highs = zip(
+        *(quantiles(value(end), level_for(sample, confidence)) for end in ends), strict=True
+    )
+    return Interval(np.fmin(*lows), np.fmax(*highs), "dirichlet" + suffix(evidence))
+
+
+def delta_limits(
+    value: Callable[[Counts], Any], evidence: Evidence, *, log: bool
+) -> Interval | None:
+    """Wald's interval by the delta method, or None where it would have no width.
+
+    For kappa this is the interval of Fleiss, Cohen and Everitt (1969), and for likelihood ratios
+    that of Simel, Samsa and Matchar (1991).
+    """
+    sample = sample_of(evidence)
+    at = sample.mass.nonzero()[0]
+    if len(at) * len(sample.mass) > _MOST_VALUES:
+        return None
+    nudges = np.zeros((len(at), len(sample.mass)))
+    nudges[np.arange(len(at)), at] = 1e-5 * sample.mass[at]
+    with np.errstate(all="ignore"):
+        centre, up, down = (
+            np.log(value(sample.counts(mass))) if log else value(sample.counts(mass))
+            for mass in (sample.mass, sample.mass + nudges, sample.mass - nudges)
+        )
+        slopes = (up - down) / (2e-5 * sample.mass[at])
+    if sample.clusters is None:
+        variance = (sample.squares[at] * slopes**2).sum()
+    else:
+        variance = (sample.clusters[:, at] @ slopes).var(ddof=1) * len(sample.clusters)
+    if not 1e-20 < variance < np.inf:
+        return None
+    ends = (
+        centre + np.array([-1, 1]) * normal_quantile(evidence.settings.confidence) * variance**0.5
+    )
+    return Interval(
+        *(np.exp(ends) if log else ends), ("log" if log else "delta") + suffix(evidence)
+    )
+
+
+def cell_interval(metric: Metric, evidence: Evidence) -> Interval:
+    def value(counts: Counts) -> Any:
+        return label_ratio(metric, counts, evidence.binary, evidence.settings.prevalence).value
+
+    classic = evidence.settings.intervals == "classic"
+    found = delta_limits(value, evidence, log=metric.bounds == UNBOUNDED) if classic else None
+    return found or drawn_limits(value, evidence)

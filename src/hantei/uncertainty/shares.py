@@ -1,0 +1,68 @@
+"""Intervals for a value between 0 and 1, given how many independent rows it is worth.
+
+Proportions, AUC, average precision and the Brier score all go this way. They differ only in
+how that number of rows is found.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from hantei.formulas.table import Ratio
+
+#: How many observed errors the cautious guess at a variance counts for.
+PRIOR_ERRORS = 1.0
+
+
+def normal_quantile(confidence: float) -> float:
+    return float(special.ndtri((1 + confidence) / 2))
+
+
+def student_quantile(confidence: float, groups: Any) -> Any:
+    return special.stdtrit(np.maximum(groups - 1, 1), (1 + confidence) / 2)
+
+
+def beta_limits(share: Any, size: Any, confidence: float, extra: float = 1.0) -> tuple[Any, Any]:
+    """Limits from `extra` more rows against each end. With 1, Clopper and Pearson's (1934)."""
+    tail, hits, misses = (1 - confidence) / 2, share * size, (1 - share) * size
+    low = special.betaincinv(hits + (1 - extra), misses + extra, tail)
+    high = 1 - special.betaincinv(misses + (1 - extra), hits + extra, tail)
+    return np.where(share <= 0, 0.0, low), np.where(share >= 1, 1.0, high)
+
+
+def wilson(share: Any, size: Any, confidence: float) -> tuple[Any, Any]:
+    """Wilson (1927), without a correction for continuity."""
+    pull = Ratio(normal_quantile(confidence) ** 2, size).value
+    half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return (share + pull / 2 - half) / (1 + pull), (share + pull / 2 + half) / (1 + pull)
+
+
+def shrunk(seen: Any, cautious: Any, errors: Any) -> Any:
+    """A variance can be seen only in the errors. With few of them, lean on a cautious guess."""
+    return (errors * seen + PRIOR_ERRORS * cautious) / (errors + PRIOR_ERRORS)
+
+
+def worth(share: Any, variance: Any, size: Any, cautious: float = 1.0) -> Any:
+    """The number of yes/no rows whose proportion would vary as this mean of `size` rows does.
+
+    `cautious` is the guess at the variance, as a share of that of `size` yes/no rows.
+    """
+    most = share * (1 - share)
+    seen = np.where(most > 0, Ratio(variance * size, most).value, cautious)
+    errors = size * np.minimum(share, 1 - share)
+    return Ratio(size, shrunk(seen, np.maximum(seen, cautious), errors)).value
+
+
+def clustered(
+    size: Any, share: Any, effect: Any, worst: Any, groups: Any, confidence: float
+) -> Any:
+    """What `size` rows are worth in clusters (Korn and Graubard 1998).
+
+    `effect` is the factor by which clusters were seen to raise the variance, and `worst` what it
+    would be if each cluster's rows were all alike.
+    """
+    effect = np.where(np.isfinite(effect), np.maximum(effect, 1), 1)
+    errors = size * np.minimum(share, 1 - share) / effect
+    effect = shrunk(effect, np.maximum(effect, worst), errors)
+    return size / effect * (normal_quantile(confidence) / student_quantile(confidence, groups)) ** 2
