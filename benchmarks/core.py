@@ -46,11 +46,11 @@ def area_job(name, rows, shape):
     )
 
 
-def areas(shapes=("plain",)):
+def areas(shapes=("plain",), sizes=SIZES):
     heading("Areas")
     for name in AREAS:
         for shape in shapes:
-            for rows in SIZES:
+            for rows in sizes:
                 run(area_job(name, rows, shape))
 
 

@@ -10,13 +10,20 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+import numpy as np
+
 T = TypeVar("T")
 R = TypeVar("R")
 
 BLOCK = 1 << 16
-THREADS_FROM = 300_000
+# A thread takes about as long to start as a simple pass over this many values.
+WORK_A_THREAD = 150_000
 # Beyond this, threads mostly wait for the interpreter lock between NumPy calls.
 MOST_THREADS = 8
+
+# glibc returns freed memory to the system, and pays a page fault to get it back, until it has
+# seen one larger block freed. Show it one, untouched, so that temporaries are reused.
+np.empty(30 << 20, np.uint8)
 
 _in_worker = contextvars.ContextVar("in_worker", default=False)
 
@@ -29,11 +36,12 @@ def spans(rows: int, width: int = 1) -> list[slice]:
 
 def thread_count(work: int) -> int:
     """Threads worth starting for `work` values, within CPU affinity and OMP_NUM_THREADS."""
-    if work < THREADS_FROM or _in_worker.get():
+    if work < 2 * WORK_A_THREAD or _in_worker.get():
         return 1
     cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
-    return max(1, min(cpus or 1, int(limit) if limit.isdecimal() else MOST_THREADS, MOST_THREADS))
+    allowed = int(limit) if limit.isdecimal() else MOST_THREADS
+    return max(1, min(cpus or 1, allowed, MOST_THREADS, work // WORK_A_THREAD))
 
 
 def each(function: Callable[[T], R], items: Sequence[T], work: int) -> list[R]:

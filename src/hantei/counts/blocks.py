@@ -4,8 +4,11 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from hantei.counts.sorting import ONE, run_starts, scores_of
+from hantei.counts.sorting import FEW_ROWS, ONE, run_starts, scores_of
 from hantei.inputs.arrays import Array
+
+
+_TRUE = np.ones(1, bool)
 
 
 class Mass(NamedTuple):
@@ -96,63 +99,95 @@ class Table(NamedTuple):
         return steps._replace(squares=climb(self.pos_squares, self.neg_squares, *above[2:]))
 
 
-class Packed:
-    """Unweighted rows as their sorted keys, which are smaller and quicker than their table."""
+def _edges(changes: Array) -> Array:
+    """Where each run begins, and where the last one ends."""
+    return np.concatenate((_TRUE, changes, _TRUE)).nonzero()[0]
 
-    __slots__ = ("below_zero", "keys", "mass", "positive", "size")
 
-    def __init__(self, keys: Array, below_zero: bool) -> None:
-        one = ONE[keys.itemsize]
-        self.keys = keys
-        self.below_zero = below_zero
-        labels = keys.astype(np.uint8)
-        labels &= _BYTE_ONE
-        self.positive = labels.view(bool)
+def _mass_of(positive: Array) -> Mass:
+    pos = int(np.count_nonzero(positive))
+    return Mass(pos, len(positive) - pos, pos, len(positive) - pos)
+
+
+class Ranked:
+    """Unweighted rows in order, no two with the same score. Quicker than their table."""
+
+    __slots__ = ("_scores", "mass", "positive", "size")
+
+    def __init__(self, scores: Array, positive: Array) -> None:
+        self._scores = scores
+        self.positive = positive
         #: The number of distinct scores.
-        self.size = int(np.count_nonzero((keys[1:] ^ keys[:-1]) > one)) + 1
-        pos = int(np.count_nonzero(self.positive))
-        neg = len(keys) - pos
-        self.mass = Mass(pos, neg, pos, neg)
+        self.size = len(positive)
+        self.mass = _mass_of(positive)
 
     @property
     def scores(self) -> Array:
         """One score for each row."""
+        return self._scores + 0 if self._scores.dtype.kind == "f" else self._scores
+
+    def table(self) -> Table:
+        pos = self.positive.astype(np.int64)
+        return Table(self.scores, pos, 1 - pos)
+
+    def steps(self, above: Mass) -> Steps:
+        fp = self.positive.nonzero()[0]
+        fp -= np.arange(-above.neg, len(fp) - above.neg)
+        return Steps(np.arange(above.pos + 1, above.pos + len(fp) + 1), fp, 1, 0)
+
+
+class Packed(Ranked):
+    """Unweighted rows as their sorted keys. Some may share a score."""
+
+    __slots__ = ("_table", "below_zero", "keys")
+
+    def __init__(self, keys: Array, below_zero: bool) -> None:
+        self.keys, self.below_zero = keys, below_zero
+        self.positive = (keys.astype(np.uint8) & ONE[1]).view(bool)
+        last = self._last_of_score()
+        self.size = int(np.count_nonzero(last)) + 1
+        self.mass = _mass_of(self.positive)
+        # With many ties the table is small, and all else is quicker from it.
+        self._table = self._tabulate(last) if 8 * self.size + FEW_ROWS < len(keys) else None
+
+    @property
+    def scores(self) -> Array:
         return scores_of(self.keys, below_zero=self.below_zero)
+
+    def _last_of_score(self) -> Array:
+        scores = self.keys >> ONE[self.keys.itemsize]
+        return scores[1:] != scores[:-1]  # type: ignore[no-any-return]
 
     def table(self) -> Table:
         if self.size == len(self.keys):
-            pos = self.positive.astype(np.int64)
-            return Table(self.scores, pos, 1 - pos)
-        starts, sizes = self._runs()
-        keys = self.keys[starts]
-        ends = np.append((keys[1:] ^ keys[:-1]) > 1, True).nonzero()[0]
-        pos = (sizes * self.positive[starts])[ends]
-        rows = np.diff((starts + sizes)[ends], prepend=0)
-        return Table(scores_of(keys[ends], below_zero=self.below_zero), pos, rows - pos)
+            return super().table()
+        return self._table or self._tabulate(self._last_of_score())
+
+    def _tabulate(self, last: Array) -> Table:
+        edges = _edges(last)
+        starts, rows = edges[:-1], edges[1:] - edges[:-1]
+        keys, opens_positive = self.keys.take(starts), self.positive.take(starts)
+        pos = rows * opens_positive
+        # Among equal scores the negatives come first, and their key is one less.
+        mixed = (self.positive.take(edges[1:] - 1) > opens_positive).nonzero()[0]
+        pos[mixed] = edges[mixed + 1] - self.keys.searchsorted(keys[mixed] + 1)
+        return Table(scores_of(keys, below_zero=self.below_zero), pos, rows - pos)
 
     def steps(self, above: Mass) -> Steps:
-        if self.size == len(self.keys):
-            fp = self.positive.nonzero()[0]
-            tp = np.arange(above.pos + 1, above.pos + len(fp) + 1)
-            fp -= tp
-            fp += above.pos + above.neg + 1
-            return Steps(tp, fp, 1, 0)
-        starts, sizes = self._runs()
-        runs = self.positive[starts].nonzero()[0]
-        first, pos = starts[runs], sizes[runs]
-        # Negatives of the same score are the run just before, whose key is one less.
-        tied = (self.keys[first] ^ self.keys[first - 1]) == 1
-        tied[:1] &= first[:1] > 0
-        tp = pos.cumsum()
-        return Steps(tp + above.pos, first + pos - tp + above.neg, pos, sizes[runs - 1] * tied)
-
-    def _runs(self) -> tuple[Array, Array]:
-        starts = run_starts(self.keys)
-        sizes = np.empty_like(starts)
-        np.subtract(starts[1:], starts[:-1], out=sizes[:-1])
-        sizes[-1] = len(self.keys) - starts[-1]
-        return starts, sizes
+        if self._table is not None:
+            return self._table.steps(above)
+        if self.size == len(self.keys) or not self.mass.pos:
+            return super().steps(above)
+        at = self.positive.nonzero()[0]
+        keys = self.keys.take(at)
+        edges = _edges(keys[1:] != keys[:-1])
+        first = at.take(edges[:-1])
+        before = self.keys.take(first - 1)
+        tied = ((before ^ keys.take(edges[:-1])) == 1).nonzero()[0]
+        neg = np.zeros(len(first), np.intp)
+        neg[tied] = first[tied] - self.keys.searchsorted(before[tied])
+        first -= edges[:-1]
+        return Steps(edges[1:] + above.pos, first + above.neg, edges[1:] - edges[:-1], neg)
 
 
-Block: TypeAlias = Packed | Table
-_BYTE_ONE = np.array(1, np.uint8)
+Block: TypeAlias = Ranked | Table

@@ -71,14 +71,32 @@ class Cells(NamedTuple):
         right = self.mass * (self.truth == self.pred)
         wrong = self.mass - right
         tp, fn = self._by_class(self.truth, right), self._by_class(self.truth, wrong)
-        fp = self._by_class(self.pred, wrong)
-        return Counts(tp, fp, fn, _others(tp) + np.maximum(_others(fn) - fp, 0), self)
+        return _against_rest(tp, self._by_class(self.pred, wrong), fn)._replace(cells=self)
 
     def _by_class(self, classes: Array, mass: Array) -> Array:
         if mass.ndim == 1:
             return np.bincount(classes, mass, self.size).astype(float, copy=False)
         bins = classes + self.size * np.arange(len(mass))[:, None]
         return np.bincount(bins.ravel(), mass.ravel(), self.size * len(mass)).reshape(-1, self.size)
+
+
+def _against_rest(tp: Array, fp: Array, fn: Array) -> Counts:
+    return Counts(tp, fp, fn, _others(tp) + np.maximum(_others(fn) - fp, 0))
+
+
+def count_classes(truth: Array, pred: Array, size: int, weight: Array | None = None) -> Counts:
+    """Each class against the rest. Of many classes, the matrix is never built."""
+    if size * size <= _SMALL_TABLE:
+        return count_cells(truth, pred, size, weight).counts()._replace(cells=None)
+    right = truth == pred
+
+    def split(codes: Array) -> Array:
+        keys = np.left_shift(codes, 1, dtype=narrowest(2 * size))
+        keys |= right
+        return histogram(keys, 2 * size, weight).astype(float).reshape(size, 2).T
+
+    (fn, tp), (fp, _) = each(split, [truth, pred], len(truth) if 2 * size > _SMALL_TABLE else 0)
+    return _against_rest(tp, fp, fn)
 
 
 def _others(values: Array) -> Array:

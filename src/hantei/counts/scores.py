@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from hantei.counts.blocks import Block, Mass, Packed, Table
+from hantei.counts.blocks import Block, Mass, Packed, Ranked, Table
 from hantei.counts.cells import Cells, Counts
 from hantei.counts.confusion import Confusion
-from hantei.counts.sorting import labelled_keys, rank_rows, runs_kept_whole, widened
+from hantei.counts.sorting import FEW_ROWS, labelled_keys, rank_rows, runs_kept_whole, widened
 from hantei.errors import InputError
 from hantei.inputs.arrays import Array
 from hantei.inputs.labels import Label
@@ -97,8 +97,9 @@ class ScoreCounts:
 
     def counts_along(self, table: Table, above: Mass, at: Any = slice(None)) -> Counts:
         """The four cells with each score of one block, or those `at`, as the threshold."""
-        tp = np.add(table.pos.cumsum()[at], above.pos, dtype=float)
-        fp = np.add(table.neg.cumsum()[at], above.neg, dtype=float)
+        tp, fp = (mass.cumsum()[at].astype(float, copy=False) for mass in (table.pos, table.neg))
+        tp += above.pos
+        fp += above.neg
         if table.pos.dtype.kind != "f":
             return Counts(tp, fp, self.total.pos - tp, self.total.neg - fp)
         # Sums of weights round, so what is left is summed from below: then "none" is exactly 0.
@@ -207,23 +208,32 @@ def count_scores(
     """Count checked rows. `signed=False` promises that no score is below zero."""
     if lower_is_positive:
         scores, signed = mirrored(scores), True
-    floats = scores if scores.dtype in _PACKABLE else widened(scores)
     blocks: Sequence[Block]
-    if weight is not None or floats.dtype not in _PACKABLE or not len(scores):
+    if weight is not None or not len(scores):
         blocks = _count_weighted(scores, positive, weight, squares)
-    else:
+    elif len(scores) < FEW_ROWS:
+        blocks = [_count_few(scores, positive, signed)]
+    elif (floats := widened(scores)).dtype in _PACKABLE:
         upper, lower = labelled_keys(floats, positive, signed=signed)
-        if len(scores) == len(upper) <= BLOCK:
-            blocks = [Packed(upper, False)]
-        else:
-            pieces = [
-                (keys[span], keys is lower)
-                for keys in (upper, lower)
-                if len(keys)
-                for span in runs_kept_whole(keys, 1)
-            ]
-            blocks = each(lambda piece: Packed(*piece), pieces, len(scores))
+        pieces = [
+            (keys[span], keys is lower)
+            for keys in (upper, lower)
+            if len(keys)
+            for span in runs_kept_whole(keys, 1)
+        ]
+        blocks = each(lambda piece: Packed(*piece), pieces, len(scores))
+    else:
+        blocks = _count_weighted(scores, positive, None, None)
     return ScoreCounts(blocks, scores.dtype, labels, lower_is_positive)
+
+
+def _count_few(scores: Array, positive: Array, signed: bool) -> Block:
+    if not signed and scores.dtype in _PACKABLE:
+        return Packed(labelled_keys(scores, positive, signed=False)[0], False)
+    order, ranked = rank_rows(scores)
+    if np.count_nonzero(ranked[1:] == ranked[:-1]):
+        return Table.grouped(*Ranked(ranked, positive[order]).table())
+    return Ranked(ranked, positive[order])
 
 
 def _count_weighted(

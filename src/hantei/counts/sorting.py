@@ -11,22 +11,24 @@ import numpy as np
 from hantei.inputs.arrays import Array
 from hantei.parallel import BLOCK, each, each_span, spans, thread_count
 
-KEY_TYPES: dict[int, Any] = {4: np.uint32, 8: np.uint64}
+# Signed, since processors without AVX-512 compare signed integers quicker.
+KEY_TYPES: dict[int, Any] = {4: np.int32, 8: np.int64}
 # NumPy takes a 0-d array quicker than a Python int, which it must convert at each call.
-ONE = {size: np.array(1, kind) for size, kind in KEY_TYPES.items()}
-_ALL_BUT_ONE = {size: ~one for size, one in ONE.items()}
-_GLANCE = 4096
+ONE = {size: np.array(1, kind) for size, kind in {1: np.uint8, **KEY_TYPES}.items()}
+_SIGN = {size: np.array(np.iinfo(kind).min, kind) for size, kind in KEY_TYPES.items()}
+_MIRROR = {size: np.array(np.iinfo(kind).max - 1, kind) for size, kind in KEY_TYPES.items()}
+# Sorting a value costs about this many simple passes over it.
+_SORT_WORK = 5
+#: Below this many rows, each call into NumPy costs more than the work that it does.
+FEW_ROWS = 2048
 
 
 def sort_keys(*parts: Array) -> None:
     """Sort each part in place, sharing the work among threads."""
     total = sum(map(len, parts))
-    if total < _GLANCE:
-        for part in parts:
-            part.sort()
-        return
     pending = [part for part in parts if len(part) and not _settle_if_monotone(part)]
-    fair = 1.25 * total / thread_count(total)
+    work = _SORT_WORK * total
+    fair = 1.25 * total / thread_count(work)
 
     def halve(part: Array) -> list[Array]:
         if len(part) <= fair:
@@ -36,8 +38,8 @@ def sort_keys(*parts: Array) -> None:
         return [part[:middle], part[middle:]]
 
     while any(len(part) > fair for part in pending):
-        pending = [half for halves in each(halve, pending, total) for half in halves]
-    each(np.ndarray.sort, sorted(pending, key=len, reverse=True), total)
+        pending = [half for halves in each(halve, pending, work) for half in halves]
+    each(np.ndarray.sort, sorted(pending, key=len, reverse=True), work)
 
 
 def _settle_if_monotone(keys: Array) -> bool:
@@ -64,11 +66,11 @@ def labelled_keys(scores: Array, positive: Array, *, signed: bool) -> tuple[Arra
     Keys rise as scores fall, and among equal scores the negative rows come first.
     """
     size = scores.itemsize
-    bits, one, mirror = scores.view(KEY_TYPES[size]), ONE[size], _ALL_BUT_ONE[size]
-    if not signed and len(scores) < _GLANCE:
+    bits, one, mirror = scores.view(KEY_TYPES[size]), ONE[size], _MIRROR[size]
+    if not signed and len(scores) < FEW_ROWS:
         keys = bits << one
-        keys ^= mirror
         keys |= positive
+        keys ^= mirror
         keys.sort()
         return keys, keys[:0]
 
@@ -90,6 +92,7 @@ def labelled_keys(scores: Array, positive: Array, *, signed: bool) -> tuple[Arra
             lower = keys[split + earlier[index] :][:below]
             block.take(negative.nonzero()[0], out=lower, mode="clip")
             block.take((~negative).nonzero()[0], out=upper, mode="clip")
+            lower ^= _SIGN[size]
         upper ^= mirror
 
     each(pack, range(len(blocks)), len(scores))
@@ -99,10 +102,13 @@ def labelled_keys(scores: Array, positive: Array, *, signed: bool) -> tuple[Arra
 
 def scores_of(keys: Array, *, below_zero: bool) -> Array:
     """The scores that `labelled_keys` packed."""
-    bits = keys >> ONE[keys.itemsize]
-    sign = 1 << (8 * keys.itemsize - 1)
-    bits ^= sign if below_zero else sign - 1
-    return bits.view(f"f{keys.itemsize}")
+    size = keys.itemsize
+    bits = keys ^ (_SIGN[size] if below_zero else _MIRROR[size])
+    magnitude = bits.view(f"u{size}")
+    magnitude >>= 1
+    if below_zero:
+        bits |= _SIGN[size]
+    return bits.view(f"f{size}")
 
 
 def widened(scores: Array) -> Array:
@@ -118,8 +124,8 @@ def widened(scores: Array) -> Array:
 
 def rank_rows(scores: Array) -> tuple[Array, Array]:
     """The rows in order of falling score, and the scores in that order."""
-    floats, rows = widened(scores), len(scores)
-    if rows < _GLANCE or floats.dtype.kind != "f" or floats.itemsize > 8:
+    rows = len(scores)
+    if rows < FEW_ROWS or (floats := widened(scores)).dtype.kind != "f" or floats.itemsize > 8:
         order = scores.argsort()[::-1]
         return order, scores[order]
 

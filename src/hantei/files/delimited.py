@@ -216,7 +216,7 @@ class _Layout:
         except pl.exceptions.PolarsError:
             typed = any(kind != pl.String for kind in types.values())
             return self._regular(text, dict.fromkeys(types, pl.String())) if typed else None
-        if all(column.has_nulls() for column in frame):
+        if all(map(_has_blanks, sorted(frame, key=lambda column: column.dtype == pl.String))):
             return None  # Some rows may be empty.
         if any(c.dtype == pl.UInt8 and (c.max() or 0) > 9 for c in frame):  # type: ignore[operator]
             return self._regular(
@@ -265,6 +265,10 @@ class _Layout:
         return Batch(
             self.frame(rows, wanted), np.array(lines, np.int64), 1.0, skipped, tuple(short)
         )
+
+
+def _has_blanks(column: pl.Series) -> bool:
+    return column.has_nulls() or (column.dtype == pl.String and not str(column.min()).strip())
 
 
 def _quick_type(sample: pl.Series, kind: Kind) -> pl.DataType:

@@ -65,7 +65,8 @@ def header_strength(cells: Cells, asked: Collection[str]) -> int:
     """How many of the columns that an evaluation needs this row names."""
     keys = {header_key(cell) for cell in cells} & {header_key(name) for name in asked}
     roles = {role[0] for cell in cells if (role := usual_role(cell))}
-    return 2 * len(keys) + len(roles)
+    # One such word alone may be a value, as "TRUE" and "y" often are.
+    return 2 * len(keys) + len(roles) * (len(roles) > 1 or bool(keys))
 
 
 def find_header(rows: Sequence[Cells], asked: Collection[str] = ()) -> tuple[int, int] | None:

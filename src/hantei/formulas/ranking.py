@@ -1,7 +1,7 @@
 """Metrics of the order of scores. Each is a sum over the blocks of the score table."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -76,13 +76,14 @@ def _standardized(area: Ratio, s: Steps, total: Mass, width: float) -> Ratio:
     return Ratio(area.part + pairs * (width - width**2), of=area.of * (2 * width - width**2))
 
 
-def added(parts: list[Ratio]) -> float:
+def added(parts: Sequence[Ratio]) -> float:
     """A ranking metric from what its formula gave for each block."""
-    whole = parts[0]
-    if len(parts) > 1:
-        whole = type(whole)(math.fsum(part.part for part in parts), whole.of)
-    return min(float(whole.value), 1.0) if whole.of else math.nan
+    first = parts[0]
+    part = float(first.part) if len(parts) == 1 else math.fsum(ratio.part for ratio in parts)
+    return min(float(type(first)(part, first.of).value), 1.0) if first.of else math.nan
 
 
 def rank_value(formula: Callable[[Steps, Mass], Ratio], counts: ScoreCounts) -> float:
+    if len(counts.blocks) == 1:
+        return added([formula(counts.blocks[0].steps(counts.above[0]), counts.total)])
     return added(counts.sweep(lambda block, above: formula(block.steps(above), counts.total)))

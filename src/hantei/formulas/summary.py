@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hantei.counts.blocks import Block, Packed
+from hantei.counts.blocks import Block, Ranked
 from hantei.counts.cells import Counts, count_cells, histogram
 from hantei.counts.confusion import Confusion
 from hantei.counts.multilabel import Marks
@@ -181,7 +181,7 @@ def _loss_sums(metric: Metric, rows: Rows, summary: Summary) -> Moments:
     if rows.scheme.mode == "binary" and summary.rankings:
 
         def of_block(block: Block) -> list[Moments]:
-            if isinstance(block, Packed):
+            if isinstance(block, Ranked):
                 return [Moments.of(metric(block.positive, block.scores))]
             sides = ((True, block.pos, block.pos_squares), (False, block.neg, block.neg_squares))
             return [

@@ -19,7 +19,7 @@ class Ratio:
 
     @property
     def value(self) -> Any:
-        if isinstance(self.of, int | float) and self.of:
+        if isinstance(self.of, (int, float)) and self.of:
             return self.part / self.of
         with np.errstate(divide="ignore", invalid="ignore"):
             return np.divide(self.part, self.of)

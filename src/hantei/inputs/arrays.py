@@ -34,7 +34,7 @@ def named_columns(value: Any) -> dict[Any, Any] | None:
         return None
     if isinstance(value, Mapping):
         return dict(value)
-    if not hasattr(value, "columns"):
+    if not hasattr(type(value), "columns"):
         return None
     import narwhals as nw
 

@@ -114,6 +114,8 @@ def _encode_whole(array: Array, name: Name) -> Coded:
     unsigned = array.view(_UNSIGNED[array.itemsize])
     if len(array) <= BLOCK:
         top, codes = unsigned.item(unsigned.argmax()), array.astype(np.uint8)
+        if top == 1 and not codes.item(codes.argmin()):
+            return Coded(name, codes, [0, 1])
     else:
         codes = np.empty(len(array), np.uint8)
 

@@ -32,6 +32,7 @@ from hantei.metrics.conventions import (
 )
 from hantei.metrics.curves import positive_rows, ranking
 from hantei.metrics.targets import (
+    greatest,
     check_sorted,
     one_column,
     read_scores,
@@ -151,7 +152,7 @@ def roc_auc_score(
         and len(truth.values) <= 2
         and (scores.values.ndim == 1 or scores.values.shape[1] == 2)
     ):
-        chosen = sorted_labels(truth)[-1] if pos_label is None else check_pos_label(pos_label)
+        chosen = greatest(truth) if pos_label is None else check_pos_label(pos_label)
         value = area(
             ranking(one_column(scores).values, positive_rows(truth, chosen), weight, scores.low < 0)
         )

@@ -1,5 +1,6 @@
 """Figures at every threshold."""
 
+import itertools
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -61,43 +62,46 @@ def _read(
 
 def _trace(
     counts: ScoreCounts,
-    figures: Callable[[Counts, Array], tuple[Any, ...]],
+    figures: Callable[[Counts], tuple[Array, ...]],
     keep: Keep | None,
-    start: tuple[Any, ...] = (),
+    start: tuple[float, ...] = (),
+    *,
+    first: bool = True,
 ) -> list[Array]:
-    """The `figures` at each threshold that is kept, strictest first, after the values in `start`."""
+    """The `figures` and their thresholds, strictest first, after any values in `start`.
 
-    # A point is the last of its block until the next block says whether it is needed.
-    def points(block: Block, above: Mass) -> tuple[tuple[Any, ...], tuple[Array, ...]]:
-        table = block.table()
-        pos, neg, at = table.pos, table.neg, slice(None)
-        if keep is not None:
+    `keep` thins them, but for the last score and, with `first`, the first.
+    """
+    places: list[Any] = [slice(None)] * len(counts.blocks)
+    sizes = [block.size for block in counts.blocks]
+    if keep is not None:
+
+        def thin(block: Block, _: Mass) -> tuple[Array, Array]:
+            pos, neg = block.table()[1:3]
             kept = np.append(keep(pos[:-1], neg[:-1], pos[1:], neg[1:]), True)
-            kept[0] |= above.pos + above.neg == 0 and keep is not _moves_recall_from_start
-            at = kept.nonzero()[0]
-        return figures(counts.counts_along(table, above, at), counts.as_given(table.scores[at])), (
-            pos[[0, -1]],
-            neg[[0, -1]],
-        )
+            return kept, np.array([pos[0], neg[0], pos[-1], neg[-1]])
 
-    parts, ends = zip(*counts.sweep(points), strict=True)
-    sizes = [len(part[0]) for part in parts]
-    for index in range(len(parts) - 1) if keep else ():
-        (pos, neg), (next_pos, next_neg) = ends[index : index + 2]
-        first = index == 0 and counts.blocks[0].size == 1 and keep is not _moves_recall_from_start
-        sizes[index] -= not (first or keep(pos[1], neg[1], next_pos[0], next_neg[0]))
+        marks, ends = zip(*counts.sweep(thin), strict=True)
+        for kept, here, following in zip(marks, ends, ends[1:], strict=False):
+            kept[-1] = keep(*here[2:], *following[:2])
+        marks[0][0] |= first
+        places, sizes = list(marks), [int(np.count_nonzero(kept)) for kept in marks]
 
-    def joined(column: int) -> Array:
-        head = [np.array(start[column : column + 1], float)] if column < len(start) else []
-        pieces = [*head, *(part[column][:size] for part, size in zip(parts, sizes, strict=True))]
-        return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
+    offsets, width = [0, *itertools.accumulate(sizes)], len(figures(Counts(1.0, 1.0, 1.0, 1.0))) + 1
+    columns = [np.empty(offsets[-1] + 1) for _ in range(width - 1)]
+    columns.append(np.empty(offsets[-1] + 1, float if len(start) == width else counts.dtype))
 
-    return each(joined, range(len(parts[0])), sum(sizes))
+    def fill(index: int) -> None:
+        table, at = counts.blocks[index].table(), places[index]
+        at = at if keep is None else at.nonzero()[0]
+        values = *figures(counts.counts_along(table, counts.above[index], at)), table.scores[at]
+        for column, value in zip(columns, values, strict=True):
+            column[offsets[index] + 1 : offsets[index + 1] + 1] = value
 
-
-def _moves_recall_from_start(*masses: Array) -> Array:
-    """The same rule for a curve that has a point before the first score."""
-    return _moves_recall(*masses)
+    each(fill, range(len(sizes)), 4 * counts.size)
+    for column, value in zip(columns, start, strict=False):
+        column[0] = value
+    return [column[index >= len(start) :] for index, column in enumerate(columns)]
 
 
 def confusion_matrix_at_thresholds(
@@ -105,7 +109,7 @@ def confusion_matrix_at_thresholds(
 ) -> tuple[Array, Array, Array, Array, Array]:
     """TN, FP, FN and TP at each distinct score, and those scores, highest first."""
     counts = _read(y_true, y_score, pos_label, sample_weight)[1]
-    tn, fp, fn, tp, thresholds = _trace(counts, lambda c, at: (c.tn, c.fp, c.fn, c.tp, at), None)
+    tn, fp, fn, tp, thresholds = _trace(counts, lambda c: (c.tn, c.fp, c.fn, c.tp), None)
     return tn, fp, fn, tp, thresholds
 
 
@@ -126,7 +130,7 @@ def roc_curve(
             warn_undefined(f"No row is actually {kind}, so the {rate} positive rate is NaN.")
     fpr, tpr, thresholds = _trace(
         counts,
-        lambda c, at: (label.fpr(c).value, label.recall(c).value, at),
+        lambda c: (label.fpr(c).value, label.recall(c).value),
         _bends if drop_intermediate else None,
         (0 if neg else np.nan, 0 if pos else np.nan, np.inf),
     )
@@ -146,7 +150,7 @@ def precision_recall_curve(
     counts = _read(y_true, y_score, pos_label, sample_weight)[1]
     precision, recall, thresholds = _trace(
         counts,
-        lambda c, at: (label.precision(c).value, label.recall(c).value, at),
+        lambda c: (label.precision(c).value, label.recall(c).value),
         _moves_recall if drop_intermediate else None,
         (1, 0),
     )
@@ -170,9 +174,10 @@ def det_curve(
         raise ValueError("A DET curve needs rows of exactly two classes.")
     fpr, fnr, thresholds = _trace(
         counts,
-        lambda c, at: (label.fpr(c).value, label.fnr(c).value, at),
-        _moves_recall_from_start if drop_intermediate else None,
+        lambda c: (label.fpr(c).value, label.fnr(c).value),
+        _moves_recall if drop_intermediate else None,
         (0, 1, np.inf),
+        first=False,
     )
     between = slice(fpr.searchsorted(0, side="right") - 1, int((fnr == 0).argmax()) + 1)
     return fpr[between][::-1], fnr[between][::-1], thresholds[between][::-1]
@@ -188,8 +193,7 @@ def metric_at_thresholds(
 ) -> tuple[Array, Array]:
     """`metric_func(y_true, y_pred)` at each distinct score, and those scores, highest first.
 
-    The predictions are in the truth's own labels. The positive one is `pos_label` in
-    `metric_params`, or else the greater.
+    The predictions are in the truth's own labels. High scores predict the greater one.
     """
     if not callable(metric_func):
         raise invalid("metric_func", metric_func, "a function")
@@ -201,7 +205,7 @@ def metric_at_thresholds(
         classes = sorted(pair[:2])
     if len(classes) != 2:
         raise ValueError(f"Thresholds need two classes to predict, but y_true has {classes}.")
-    answers = np.array(classes[::-1] if options.get("pos_label") == classes[0] else classes)
+    answers = np.array(classes)
 
     rows = len(scores) - 1 - scores[::-1].argsort(kind="stable")[::-1]
     if weight is not None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hantei.counts.cells import Counts
+from hantei.counts.cells import Counts, count_classes
 from hantei.counts.multilabel import count_marks
 from hantei.errors import InputError
 from hantei.formulas import label
@@ -36,8 +36,8 @@ def class_counts(pair: Pair, labels: Any, *, by_row: bool = False) -> Counts:
             raise ValueError(
                 "Figures for each row need a multilabel task, with a column for each label."
             )
-        at, size = (slice(None), None) if listed is None else pair.positions(listed)
-        return pair.cells(size).counts().pick(at)
+        at, size = (slice(None), len(pair.labels)) if listed is None else pair.positions(listed)
+        return count_classes(pair.truth, pair.pred, size, pair.weight).pick(at)
     truth, pred = pair.truth, pair.pred
     if listed is not None:
         if not set(listed) <= set(pair.labels):

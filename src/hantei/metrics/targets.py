@@ -73,6 +73,10 @@ def _read_sparse(matrix: Any, name: str) -> Indicator:
     return _not_empty(Indicator(name, marks))  # type: ignore[no-any-return]
 
 
+def greatest(column: Coded) -> Label:
+    return 1 if column.values == [0, 1] else sorted_labels(column)[-1]
+
+
 def read_labels_only(value: Any, name: str = "y_true") -> Coded:
     target = read_target(value, name)
     if not isinstance(target, Coded):
