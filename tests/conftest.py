@@ -9,7 +9,14 @@ from typer.testing import CliRunner
 from hantei.cli.commands import app
 
 os.environ["LC_ALL"] = "C.UTF-8"
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=int(os.environ.get("EXAMPLES", "60")), suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=int(os.environ.get("EXAMPLES", "60")),
+    suppress_health_check=list(HealthCheck),
+)
 settings.load_profile("seeded")
 
 
@@ -28,7 +35,9 @@ class Run:
 @pytest.fixture
 def cli():
     def run(*arguments, stdin=None):
-        result = CliRunner().invoke(app, list(map(str, arguments)), input=stdin, catch_exceptions=False)
+        result = CliRunner().invoke(
+            app, list(map(str, arguments)), input=stdin, catch_exceptions=False
+        )
         return Run(result.exit_code, result.stdout, result.stderr)
 
     return run

@@ -9,13 +9,17 @@ ROOT = Path(__file__).parents[1]
 
 
 def weighted_rows(truth, score, weight=None):
-    weight = [1] * len(truth) if weight is None else list(map(Fraction, np.asarray(weight).tolist()))
+    weight = (
+        [1] * len(truth) if weight is None else list(map(Fraction, np.asarray(weight).tolist()))
+    )
     return list(zip(np.asarray(truth).tolist(), np.asarray(score).tolist(), weight, strict=True))
 
 
 def auc(truth, score, weight=None):
     rows = weighted_rows(truth, score, weight)
-    pairs = [(w * v, (s > t) + Fraction(s == t, 2)) for y, s, w in rows if y for z, t, v in rows if not z]
+    pairs = [
+        (w * v, (s > t) + Fraction(s == t, 2)) for y, s, w in rows if y for z, t, v in rows if not z
+    ]
     return float(sum(w * credit for w, credit in pairs) / sum(w for w, _ in pairs))
 
 
@@ -29,7 +33,11 @@ def cells_at(truth, score, threshold, weight=None):
 
 
 def average_precision(truth, score, weight=None):
-    found = [(w, cells_at(truth, score, s, weight)) for y, s, w in weighted_rows(truth, score, weight) if y and w]
+    found = [
+        (w, cells_at(truth, score, s, weight))
+        for y, s, w in weighted_rows(truth, score, weight)
+        if y and w
+    ]
     return float(sum(w * tp / (tp + fp) for w, (tp, fp, _, _) in found) / sum(w for w, _ in found))
 
 
@@ -44,7 +52,11 @@ def scored(rows, seed=0, *, digits=None, prevalence=0.3, gap=1.5):
 
 def softmax(rows, classes, seed=0):
     random = np.random.default_rng(seed)
-    truth = random.permutation(np.arange(rows) % classes) if rows < 5 * classes else random.integers(classes, size=rows)
+    truth = (
+        random.permutation(np.arange(rows) % classes)
+        if rows < 5 * classes
+        else random.integers(classes, size=rows)
+    )
     score = np.exp(random.normal(size=(rows, classes)) + 1.5 * np.eye(classes)[truth])
     return truth, score / score.sum(axis=1, keepdims=True)
 

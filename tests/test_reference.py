@@ -15,7 +15,15 @@ from oracles import ROOT
 FOLDER = Path(os.environ.get("HANTEI_REFERENCE", ROOT.parent / "shared" / "reference"))
 pytestmark = pytest.mark.skipif(not FOLDER.is_dir(), reason="no reference data")
 
-BINARY = ["asah", "pima", "two_class_example", "delong_1988", "fawcett_2006", "hanley_mcneil_1982", "obuchowski_1997"]
+BINARY = [
+    "asah",
+    "pima",
+    "two_class_example",
+    "delong_1988",
+    "fawcett_2006",
+    "hanley_mcneil_1982",
+    "obuchowski_1997",
+]
 KEYS = {
     "auc": "roc_auc", "delong_ci": "roc_auc", "ppv": "precision", "sensitivity": "recall", "lr_pos": "lr_positive",
     "lr_neg": "lr_negative", "kappa_ci": "kappa", "calibration.slope": "calibration_slope",
@@ -36,8 +44,12 @@ def golden(name):
 
 def assert_matches(ours, theirs, key, top=float("inf")):
     if isinstance(theirs, dict):
-        assert ours["value"] == pytest.approx(theirs.get("estimate", theirs.get("auc")), abs=1e-9), key
-        assert (ours["low"], ours["high"]) == pytest.approx((theirs["lower"], min(theirs["upper"], top)), abs=1e-7), key
+        assert ours["value"] == pytest.approx(
+            theirs.get("estimate", theirs.get("auc")), abs=1e-9
+        ), key
+        assert (ours["low"], ours["high"]) == pytest.approx(
+            (theirs["lower"], min(theirs["upper"], top)), abs=1e-7
+        ), key
     else:
         assert ours["value"] == pytest.approx(theirs, abs=1e-9), key
 
@@ -47,13 +59,22 @@ def test_values_and_intervals_of_two_classes(cli, name):
     options, values = golden(name)
     checked = 0
     for key, expected in values.items():
-        match = re.fullmatch(r"(\w+)\.(?:at_([\d.]+\d|\d)\.)?(.+?)(?:\.(wilson|clopper_pearson))?", key)
-        if not match or match[3] not in KEYS or expected is None:
+        match = re.fullmatch(
+            r"(\w+)\.(?:at_([\d.]+\d|\d)\.)?(.+?)(?:\.(wilson|clopper_pearson))?", key
+        )
+        if not match or match[3] not in KEYS or expected == "NA":
             continue
         column, threshold, quantity, method = match.groups()
-        extra = ["--pred" if column == "predicted" else "--score", column, "--metric", KEYS[quantity]]
+        extra = [
+            "--pred" if column == "predicted" else "--score",
+            column,
+            "--metric",
+            KEYS[quantity],
+        ]
         extra += ["--intervals", "safe" if method == "clopper_pearson" else "classic"]
-        extra += ["--threshold", threshold] * bool(threshold) + ["--prevalence", "0.1"] * ("prevalence" in quantity)
+        extra += ["--threshold", threshold] * bool(threshold) + ["--prevalence", "0.1"] * (
+            "prevalence" in quantity
+        )
         extra += ["--cluster", "patient"] * (quantity == "obuchowski")
         ours = cli("report", *options, *extra).data["metrics"][KEYS[quantity]]
         assert_matches(ours, expected, key, 1 if quantity == "obuchowski" else float("inf"))
@@ -63,7 +84,16 @@ def test_values_and_intervals_of_two_classes(cli, name):
 
 def test_values_and_intervals_of_four_classes(cli):
     options, values = golden("hpc_cv")
-    data = cli("report", *options, "--labels", "VF,F,M,L", "--intervals", "classic", "--metric", "specificity_macro").data
+    data = cli(
+        "report",
+        *options,
+        "--labels",
+        "VF,F,M,L",
+        "--intervals",
+        "classic",
+        "--metric",
+        "specificity_macro",
+    ).data
     assert data["confusion"] == values["confusion"]
     keys = {
         "accuracy.wilson": "accuracy", "mcc": "mcc", "kappa_ci.none": "kappa", "kappa_ci.linear": "kappa_linear",
@@ -79,3 +109,70 @@ def test_values_and_intervals_of_four_classes(cli):
         assert_matches(own["roc_auc"], values[f"class_{label}.auc_ovr_delong_ci"], label)
         for key, expected in values[f"class_{label}.rates"].items():
             assert_matches(own[KEYS[key]], expected, key)
+
+
+@pytest.mark.parametrize("name", BINARY)
+def test_youden_points_and_net_benefit(cli, name):
+    options, values = golden(name)
+    for column in [
+        key.removesuffix(".best.youden") for key in values if key.endswith(".best.youden")
+    ]:
+        (choice,) = cli("threshold", *options, "--score", column, "--maximize", "youden").data[
+            "choices"
+        ]
+        assert choice["threshold"] == pytest.approx(
+            min(point["observed_threshold"] for point in values[f"{column}.best.youden"]), rel=1e-12
+        )
+    for key, expected in values.items():
+        if match := re.fullmatch(r"(\w+)\.net_benefit_at_(.+)", key):
+            curve = cli("report", *options, "--score", match[1], "--calibration").data[
+                "calibration"
+            ]["net_benefit"]
+            (point,) = (point for point in curve if point["threshold"] == float(match[2]))
+            assert {side: point[side] for side in expected} == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("name", ["asah", "pima", "delong_1988", "obuchowski_1997"])
+def test_paired_tests(cli, name):
+    options, values = golden(name)
+    paired = [
+        match
+        for key in values
+        if (match := re.fullmatch(r"(\w+)_vs_(\w+)\.(delong|obuchowski)_paired", key))
+    ]
+    assert paired
+    for match in paired:
+        extra = ["--cluster", "patient"] * (match[3] == "obuchowski")
+        data = cli(
+            "compare",
+            *options,
+            "--score",
+            match[2],
+            "--score",
+            match[1],
+            "--intervals",
+            "classic",
+            *extra,
+        ).data
+        ours, theirs = data["differences"][match[1]]["roc_auc"], values[match[0]]
+        assert [ours[key] for key in ("value", "low", "high", "p_value")] == pytest.approx(
+            [theirs[key] for key in ("difference", "lower", "upper", "p")], abs=1e-7
+        )
+    if name == "pima":
+        data = cli("compare", *options, "--score", "p_small", "--score", "p_full").data
+        assert data["differences"]["p_full"]["accuracy"]["p_value"] == pytest.approx(
+            values["p_full_at_0.5_vs_p_small_at_0.5.mcnemar.exact_p"], abs=1e-9
+        )
+
+
+def test_cross_validation_folds_as_slices(cli):
+    options, values = golden("hpc_cv")
+    slices = cli("report", *options, "--by", "Resample").data["slices"]
+    assert len(slices) == 10
+    for item in slices:
+        for key, own in {
+            "accuracy": "accuracy",
+            "f1.macro": "f1_macro",
+            "auc.hand_till": "roc_auc_ovo",
+        }.items():
+            assert_matches(item["metrics"][own], values[f"{item['value']}.{key}"], key)

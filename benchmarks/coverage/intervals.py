@@ -10,7 +10,16 @@ import hantei
 
 PROPORTIONS = ("accuracy", "recall", "precision", "specificity", "npv", "f1")
 OTHERS = ("balanced_accuracy", "mcc", "kappa", "lr_positive", "f2")
-CLASSES = ("accuracy", "balanced_accuracy", "precision_macro", "f1_macro", "f1_weighted", "mcc", "kappa", "kappa_quadratic")
+CLASSES = (
+    "accuracy",
+    "balanced_accuracy",
+    "precision_macro",
+    "f1_macro",
+    "f1_weighted",
+    "mcc",
+    "kappa",
+    "kappa_quadratic",
+)
 LOSSES = ("brier", "log_loss")
 
 
@@ -29,7 +38,15 @@ class Binary:
     #: Whether the truth belongs to the cluster, as a patient's disease does.
     whole: bool = False
 
-    metrics = (*PROPORTIONS, *OTHERS, "roc_auc", "average_precision", *LOSSES, "partial_auc_specificity_0.9", "recall_at_specificity_0.9")
+    metrics = (
+        *PROPORTIONS,
+        *OTHERS,
+        "roc_auc",
+        "average_precision",
+        *LOSSES,
+        "partial_auc_specificity_0.9",
+        "recall_at_specificity_0.9",
+    )
 
     def population(self):
         scale = 150_000 // self.positives
@@ -39,9 +56,13 @@ class Binary:
         rows, given = self.positives * (1 + self.ratio), {}
         truth, noise = random.random(rows) < 1 / (1 + self.ratio), random.normal(size=rows)
         if self.clusters:
-            given["cluster"] = cluster = np.append(np.arange(self.clusters), random.integers(self.clusters, size=rows - self.clusters))
+            given["cluster"] = cluster = np.append(
+                np.arange(self.clusters), random.integers(self.clusters, size=rows - self.clusters)
+            )
             truth = truth[cluster] if self.whole else truth
-            noise = (1 - self.shared) ** 0.5 * noise + self.shared**0.5 * random.normal(size=self.clusters)[cluster]
+            noise = (1 - self.shared) ** 0.5 * noise + self.shared**0.5 * random.normal(
+                size=self.clusters
+            )[cluster]
         gap = special.ndtri(self.auc) * np.hypot(1, self.spread)
         if self.weights == "lognormal":
             given["sample_weight"] = random.lognormal(size=rows)
@@ -68,8 +89,14 @@ class Classes:
     def draw(self, random):
         sizes = np.geomspace(self.each, self.each * self.skew, self.classes)
         truth = random.choice(self.classes, int(sizes.sum()), p=sizes / sizes.sum())
-        logits = random.normal(size=(len(truth), self.classes)) + self.gap * np.eye(self.classes)[truth]
-        return {"y_true": truth, "y_score": special.softmax(self.gap * logits, axis=1), "labels": range(self.classes)}
+        logits = (
+            random.normal(size=(len(truth), self.classes)) + self.gap * np.eye(self.classes)[truth]
+        )
+        return {
+            "y_true": truth,
+            "y_score": special.softmax(self.gap * logits, axis=1),
+            "labels": range(self.classes),
+        }
 
 
 @dataclass(frozen=True)
@@ -77,28 +104,52 @@ class Multilabel:
     rows: int
     shared: float
 
-    metrics = ("accuracy", "hamming_loss", "f1_micro", "recall_micro", "f1_macro", "roc_auc_macro", "average_precision_macro", *LOSSES)
+    metrics = (
+        "accuracy",
+        "hamming_loss",
+        "f1_micro",
+        "recall_micro",
+        "f1_macro",
+        "roc_auc_macro",
+        "average_precision_macro",
+        *LOSSES,
+    )
 
     def population(self):
         return replace(self, rows=500_000)
 
     def draw(self, random):
         truth = random.random((self.rows, 6)) < np.linspace(0.15, 0.5, 6)
-        noise = (1 - self.shared) ** 0.5 * random.normal(size=truth.shape) + self.shared**0.5 * random.normal(size=(self.rows, 1))
-        return {"y_true": truth, "y_score": special.expit((1.3 + noise) * (2 * truth - 1)), "task": "multilabel"}
+        noise = (1 - self.shared) ** 0.5 * random.normal(
+            size=truth.shape
+        ) + self.shared**0.5 * random.normal(size=(self.rows, 1))
+        return {
+            "y_true": truth,
+            "y_score": special.expit((1.3 + noise) * (2 * truth - 1)),
+            "task": "multilabel",
+        }
 
 
 GRIDS = {
-    "Two classes": [Binary(*cell) for cell in itertools.product((5, 10, 30, 200), (1, 10, 100), (0.7, 0.9, 0.98), (0.5, 1, 3))],
+    "Two classes": [
+        Binary(*cell)
+        for cell in itertools.product((5, 10, 30, 200), (1, 10, 100), (0.7, 0.9, 0.98), (0.5, 1, 3))
+    ],
     "Uneven weights": [
         Binary(positives, 4, auc, spread, weights)
-        for positives, auc, spread, weights in itertools.product((10, 50, 200), (0.7, 0.98), (1, 3), ("lognormal", "strata"))
+        for positives, auc, spread, weights in itertools.product(
+            (10, 50, 200), (0.7, 0.98), (1, 3), ("lognormal", "strata")
+        )
     ],
     "Clusters": [
         Binary(clusters * 5 // 3, 2, auc, spread, "", clusters, shared, whole)
-        for clusters, (auc, spread), shared, whole in itertools.product((30, 120), ((0.7, 1), (0.9, 3), (0.98, 1)), (0.2, 0.8), (False, True))
+        for clusters, (auc, spread), shared, whole in itertools.product(
+            (30, 120), ((0.7, 1), (0.9, 3), (0.98, 1)), (0.2, 0.8), (False, True)
+        )
     ],
-    "3 and 10 classes": [Classes(*cell) for cell in itertools.product((3, 10), (5, 30, 100), (1.5, 3.5), (1, 10))],
+    "3 and 10 classes": [
+        Classes(*cell) for cell in itertools.product((3, 10), (5, 30, 100), (1.5, 3.5), (1, 10))
+    ],
     "Multilabel": [Multilabel(*cell) for cell in itertools.product((40, 300), (0, 0.7))],
 }
 
@@ -116,7 +167,9 @@ def study(cell, trials, metrics=None):
         if not ev.summary.support.all():
             continue
         # The partial areas are slow to draw, so they get a quarter of the trials.
-        for name in metrics if trial % 4 == 0 else [name for name in metrics if "specificity_" not in name]:
+        for name in (
+            metrics if trial % 4 == 0 else [name for name in metrics if "specificity_" not in name]
+        ):
             if (estimate := ev[name]).method:
                 held[name].append(estimate.low <= true[name] <= estimate.high)
         if "roc_auc" in metrics and "recall" in metrics:
@@ -124,20 +177,35 @@ def study(cell, trials, metrics=None):
             held["DeLong"].append(usual.low <= true["roc_auc"] <= usual.high)
             widths.append((ev["roc_auc"].high - ev["roc_auc"].low, usual.high - usual.low))
             recall = ev["recall"].value
-            held["Wald"].append(abs(recall - true["recall"]) <= 1.96 * (recall * (1 - recall) / rows["y_true"].sum()) ** 0.5)
-    return {name: np.mean(hits) for name, hits in held.items() if hits}, np.divide(*np.mean(widths, axis=0)) if widths else None
+            held["Wald"].append(
+                abs(recall - true["recall"])
+                <= 1.96 * (recall * (1 - recall) / rows["y_true"].sum()) ** 0.5
+            )
+    return {name: np.mean(hits) for name, hits in held.items() if hits}, np.divide(
+        *np.mean(widths, axis=0)
+    ) if widths else None
 
 
 def report(pool, trials):
-    results = {title: pool.starmap(study, [(cell, trials) for cell in cells], 1) for title, cells in GRIDS.items()}
+    results = {
+        title: pool.starmap(study, [(cell, trials) for cell in cells], 1)
+        for title, cells in GRIDS.items()
+    }
     names = dict.fromkeys(name for cells in results.values() for name in cells[0][0])
     print(f"\nWorst cell (mean of the cells), {trials:,} samples a cell\n")
     print("| |" + "".join(f" {title}, {len(GRIDS[title])} cells |" for title in results))
     print("|---|" + "--:|" * len(results))
     for name in sorted(names, key=lambda name: name in ("DeLong", "Wald")):
-        shares = [[100 * held[name] for held, _ in cells if name in held] for cells in results.values()]
-        print(f"| {name} |" + "".join(f" {min(s):.1f} ({np.mean(s):.1f}) |" if s else " |" for s in shares))
+        shares = [
+            [100 * held[name] for held, _ in cells if name in held] for cells in results.values()
+        ]
+        print(
+            f"| {name} |"
+            + "".join(f" {min(s):.1f} ({np.mean(s):.1f}) |" if s else " |" for s in shares)
+        )
     pairs = list(zip(GRIDS["Two classes"], results["Two classes"], strict=True))
     widest = max(width for cell, (_, width) in pairs if cell.positives == 200 and cell.auc <= 0.9)
-    print(f"\nWith 200 positives and AUC up to 0.9, the AUC interval is at most {widest:.3f} times as wide as DeLong's.")
+    print(
+        f"\nWith 200 positives and AUC up to 0.9, the AUC interval is at most {widest:.3f} times as wide as DeLong's."
+    )
     return results

@@ -1,17 +1,17 @@
 """The library's entry points."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Unpack
 
-from hantei.analyses.evaluation import Evaluation, columns_of, evidence_of
-from hantei.counts.confusion import Confusion
+from hantei.analyses.comparison import Comparison
+from hantei.analyses.evaluation import Evaluation
+from hantei.analyses.threshold import Goal, Thresholds
 from hantei.errors import InputError
+from hantei.inputs.arrays import named_columns
 from hantei.inputs.columns import Request, lone
 from hantei.inputs.labels import Label
-from hantei.inputs.rows import prepare
-from hantei.inputs.settings import Intervals, Missing, Settings, Task
-from hantei.inputs.source import Source
-from hantei.loading import loaded
+from hantei.inputs.settings import Intervals, Missing, Options, Settings, Task
+from hantei.jobs import run_comparison, run_evaluation, run_thresholds
 
 
 def evaluate(
@@ -36,6 +36,7 @@ def evaluate(
     seed: int = 0,
     metrics: Sequence[str] = (),
     calibration: bool = False,
+    bins: int = 5,
 ) -> Evaluation:
     """Evaluate one classifier's predictions, scores or both.
 
@@ -67,6 +68,7 @@ def evaluate(
         seed: For intervals that come from draws.
         metrics: More metrics for reports to list, such as "f2".
         calibration: Also report whether the probabilities can be trusted.
+        bins: Into how many quantiles a numeric `by` of over 30 values is cut. 0 keeps them apart.
 
     Raises:
         InputError: The input is unfit or ambiguous. The message says how to mend it.
@@ -76,21 +78,94 @@ def evaluate(
     ([[3, 2], [1, 2]], 0.5)
     """
     settings = Settings(
-        pos_label, labels, threshold, lower_is_positive, task, prevalence,  # type: ignore[arg-type]
-        confidence, intervals, missing, seed, metrics, calibration,  # type: ignore[arg-type]
-    )  # fmt: skip
+        **{name: value for name, value in locals().items() if name in Options.__annotations__}
+    )
     request = Request(y_true, lone(y_pred), lone(y_score), sample_weight, count, cluster, by)
     return run_evaluation(request, data, settings)
 
 
-def run_evaluation(
-    request: Request, data: Any, settings: Settings, progress: Any = None
-) -> Evaluation:
-    if isinstance(request.truth, Confusion):
-        others = (data, request.weight, request.count, request.cluster, request.by)
-        if request.preds or request.scores or any(other is not None for other in others):
-            raise InputError("matrix-alone")
-        columns, settings = columns_of(request.truth, settings)
-        return Evaluation(evidence_of(prepare(columns, settings)[""], settings), Source())
-    with loaded(request, data, settings, progress) as (columns, models, settings, source):
-        return Evaluation(evidence_of(models[""], settings), source)
+def compare(
+    y_true: Any = None,
+    y_pred: Any = None,
+    *,
+    y_score: Any = None,
+    data: Any = None,
+    id: str | None = None,
+    metric: str | None = None,
+    sample_weight: Any = None,
+    count: Any = None,
+    cluster: Any = None,
+    by: Any = None,
+    **options: Unpack[Options],
+) -> Comparison:
+    """Compare two or more models on the same rows. The first is the baseline.
+
+    Args:
+        y_pred: Each model's predictions by its name or, with `data`, a list of columns.
+        y_score: The same for scores.
+        id: With a list of files as `data`, each file is one model, and this column joins them.
+        metric: The one metric that the verdict follows: by default AUC for scores, and balanced
+            accuracy for labels.
+
+    The other arguments are those of `evaluate`.
+
+    >>> truth = [0, 0, 0, 1, 1, 1]
+    >>> result = compare(truth, y_pred={"old": [0, 0, 1, 0, 1, 1], "new": truth})
+    >>> result.verdicts["new"]
+    Verdict(outcome='unclear', borderline=False, fixed=2, broken=0)
+    """
+    models = [lone(given) if id else _by_model(given, data) for given in (y_pred, y_score)]
+    request = Request(y_true, *models, sample_weight, count, cluster, by)  # type: ignore[call-arg,arg-type]
+    return run_comparison(request, data, Settings(**options), metric, id)
+
+
+def choose_threshold(
+    y_true: Any = None,
+    y_score: Any = None,
+    *,
+    data: Any = None,
+    keep: str | Sequence[str] | None = None,
+    maximize: str | None = None,
+    cost_fn: float | None = None,
+    cost_fp: float | None = None,
+    in_sample: bool = False,
+    sample_weight: Any = None,
+    count: Any = None,
+    cluster: Any = None,
+    **options: Unpack[Options],
+) -> Thresholds:
+    """Choose a threshold by what matters. With no goal, set four usual stances side by side.
+
+    Args:
+        keep: A condition such as "recall>=0.95" that must hold on new rows with the stated
+            confidence. Recall, FNR, specificity, FPR and precision can be promised.
+        maximize: A metric to make as good as possible.
+        cost_fn: The cost of a miss, to minimise the expected cost. 1 if only `cost_fp` is given.
+        cost_fp: The cost of a false alarm.
+        in_sample: Meet `keep` on these rows only, with no promise.
+
+    The other arguments are those of `evaluate`.
+
+    Raises:
+        NotEnoughData: `keep` cannot be proven. It has `.needed` and `.best`.
+
+    >>> choose_threshold([0, 0, 1, 0, 1], [0.1, 0.2, 0.4, 0.6, 0.9], maximize="f1").threshold
+    0.4
+    """
+    request = Request(y_true, {}, lone(y_score), sample_weight, count, cluster)
+    goal = Goal(keep, maximize, cost_fn, cost_fp, in_sample)
+    return run_thresholds(request, data, Settings(**options), goal)
+
+
+def _by_model(given: Any, data: Any) -> dict[str, Any]:
+    if given is None:
+        return {}
+    if (
+        data is not None
+        and isinstance(given, list | tuple)
+        and all(isinstance(name, str) for name in given)
+    ):
+        return {name: name for name in given}
+    if (models := named_columns(given)) is None:
+        raise InputError("models")
+    return {str(name): column for name, column in models.items()}

@@ -35,3 +35,21 @@ class HanteiError(Exception):
 
 class InputError(HanteiError, ValueError):
     """The input cannot be evaluated as given. The message names the cause and the mend."""
+
+
+class NotEnoughData(HanteiError):
+    """The data cannot prove what was asked."""
+
+    @property
+    def needed(self) -> int | None:
+        """The fewest examples that could prove it. None where more rows alone would not."""
+        return self.fields.get("needed")
+
+    @property
+    def best(self) -> float | None:
+        """The best bound that can be proven now."""
+        return self.fields.get("best")
+
+
+class RequirementNotMet(HanteiError, AssertionError):
+    """A requirement failed. Being an `AssertionError`, it fails a test as `assert` does."""

@@ -3,19 +3,21 @@
 import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
+from hantei.errors import InputError
 from hantei.files.file import expand, is_files
 from hantei.inputs.arrays import Array, named_columns
 from hantei.inputs.columns import Columns, Request, complete, read_columns
-from hantei.inputs.rows import Rows, prepare
 from hantei.inputs.settings import Settings
 from hantei.inputs.source import Passage, Source
+
+#: Called with a file's name and the share of the input that is read.
+Progress: TypeAlias = Callable[[str, float], None] | None
 
 
 class Loaded(NamedTuple):
     columns: Columns
-    models: dict[str, Rows]
     settings: Settings
     source: Source
 
@@ -25,11 +27,18 @@ def loaded(
     request: Request,
     data: Any,
     settings: Settings,
-    progress: Callable[[str, float], None] | None = None,
+    progress: Progress = None,
+    id_column: str | None = None,
 ) -> Iterator[Loaded]:
     """Errors raised inside name the file, if the rows came from one."""
     with contextlib.ExitStack() as stack:
-        if is_files(data):
+        if id_column is not None:
+            from hantei.files.joining import read_joined
+
+            if not is_files(data) or len(files := expand(data)) < 2:
+                raise InputError("id-needs-files")
+            columns, settings, source = read_joined(files, id_column, request, settings, progress)
+        elif is_files(data):
             from hantei.files.reader import Reader
 
             reader = Reader(expand(data), request, settings, progress)
@@ -38,9 +47,7 @@ def loaded(
         else:
             columns = complete(read_columns(request, data), settings.missing)
             source = _in_memory(columns, data)
-        yield Loaded(
-            columns, prepare(columns, settings), settings, replace(source, dropped=columns.dropped)
-        )
+        yield Loaded(columns, settings, replace(source, dropped=columns.dropped))
 
 
 def _in_memory(columns: Columns, data: Any) -> Source:

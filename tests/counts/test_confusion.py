@@ -17,10 +17,15 @@ def test_cells_equal_a_count_of_the_pairs(classes, rows):
     pred = np.where(random.random(rows) < 0.9, truth, other)
     cells = count_cells(truth, pred, classes)
     pairs = zip(cells.truth.tolist(), cells.pred.tolist(), strict=True)
-    assert dict(zip(pairs, cells.mass.tolist(), strict=True)) == Counter(zip(truth.tolist(), pred.tolist(), strict=True))
+    assert dict(zip(pairs, cells.mass.tolist(), strict=True)) == Counter(
+        zip(truth.tolist(), pred.tolist(), strict=True)
+    )
     for counts in (cells.counts(), count_classes(truth, pred, classes)):
         own = truth[0]
-        expected = [((truth == own) == a) & ((pred == own) == b) for a, b in [(1, 1), (0, 1), (1, 0), (0, 0)]]
+        expected = [
+            ((truth == own) == a) & ((pred == own) == b)
+            for a, b in [(1, 1), (0, 1), (1, 0), (0, 0)]
+        ]
         assert list(counts.pick(own)[:4]) == [cell.sum() for cell in expected]
 
 
@@ -35,7 +40,9 @@ def test_a_weighted_matrix_keeps_its_intervals():
     assert hantei.evaluate(ev.confusion)["recall"] == ev["recall"]
 
 
-@pytest.mark.parametrize("counts", [[[1, -1], [0, 1]], [[1, 0.5], [0, 1]], [[1, 2, 3]], [[1, np.nan], [0, 1]]])
+@pytest.mark.parametrize(
+    "counts", [[[1, -1], [0, 1]], [[1, 0.5], [0, 1]], [[1, 2, 3]], [[1, np.nan], [0, 1]]]
+)
 def test_a_matrix_holds_whole_numbers_in_a_square(counts):
     with pytest.raises(InputError, match="matrix"):
         Confusion(["a", "b"], counts)

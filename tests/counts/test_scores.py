@@ -13,7 +13,11 @@ from hantei.counts.sorting import FEW_ROWS, rank_rows
 from hantei.parallel import BLOCK, WORK_A_THREAD
 
 ODD = [0.0, -0.0, 5e-324, -5e-324, 1.0, -1.0, 2.0, np.inf, -np.inf, 1e308, np.nextafter(1, 2)]
-small_rows = st.lists(st.tuples(st.booleans(), st.sampled_from(ODD) | st.floats(allow_nan=False), st.integers(1, 5)), min_size=2, max_size=25).filter(lambda rows: len({row[0] for row in rows}) == 2)
+small_rows = st.lists(
+    st.tuples(st.booleans(), st.sampled_from(ODD) | st.floats(allow_nan=False), st.integers(1, 5)),
+    min_size=2,
+    max_size=25,
+).filter(lambda rows: len({row[0] for row in rows}) == 2)
 
 EDGES = [FEW_ROWS, 2 * WORK_A_THREAD // 5, BLOCK, 2 * BLOCK, 2 * WORK_A_THREAD]
 SIZES = [edge + step for edge in EDGES for step in (-1, 0, 1)]
@@ -37,14 +41,22 @@ SHAPES = {
 def test_areas_equal_their_definitions(rows, weighted, copies):
     truth, score, weight = map(np.array, zip(*rows, strict=True))
     weight = weight / 3 if weighted else None
-    repeated = [column if column is None else np.tile(column, copies) for column in (truth, score, weight)]
-    ev = hantei.evaluate(repeated[0], y_score=repeated[1], sample_weight=repeated[2], intervals="none")
+    repeated = [
+        column if column is None else np.tile(column, copies) for column in (truth, score, weight)
+    ]
+    ev = hantei.evaluate(
+        repeated[0], y_score=repeated[1], sample_weight=repeated[2], intervals="none"
+    )
     assert ev["roc_auc"].value == pytest.approx(oracles.auc(truth, score, weight), abs=1e-12)
-    assert ev["average_precision"].value == pytest.approx(oracles.average_precision(truth, score, weight), abs=1e-12)
+    assert ev["average_precision"].value == pytest.approx(
+        oracles.average_precision(truth, score, weight), abs=1e-12
+    )
     assert ev.scores.scores.tolist() == sorted(set(score.tolist()), reverse=True)
     for threshold in score[:3]:
         at = ev.scores.at(threshold)
-        expected = [float(cell) * copies for cell in oracles.cells_at(truth, score, threshold, weight)]
+        expected = [
+            float(cell) * copies for cell in oracles.cells_at(truth, score, threshold, weight)
+        ]
         assert [at.tp, at.fp, at.fn, at.tn] == pytest.approx(expected)
 
 
@@ -63,7 +75,9 @@ def test_the_table_is_exact_on_both_sides_of_every_boundary(rows, shape):
     assert np.array_equal(counts.positives, pos[::-1])
     assert np.array_equal(counts.negatives, neg[::-1])
     twice_right = int((pos * (2 * neg.cumsum() - neg)).sum())
-    assert metrics.roc_auc_score(truth, score) == twice_right / (2 * int(pos.sum()) * int(neg.sum()))
+    assert metrics.roc_auc_score(truth, score) == twice_right / (
+        2 * int(pos.sum()) * int(neg.sum())
+    )
     weight = np.arange(rows) % 4
     weighted = count_scores(score, truth == 1, weight)
     assert np.array_equal(weighted.positives, np.bincount(codes, weight * truth)[::-1])
@@ -74,13 +88,22 @@ def test_the_table_is_exact_on_both_sides_of_every_boundary(rows, shape):
 def test_curves_of_many_blocks_equal_scikit_learns(shape, weighted):
     truth, score = oracles.scored(5 * BLOCK + 3)
     score, weight = SHAPES[shape](score), np.arange(len(truth)) % 3 if weighted else None
-    calls = [(name, {"drop_intermediate": drop}) for name in ("roc_curve", "precision_recall_curve", "det_curve") for drop in (False, True)]
+    calls = [
+        (name, {"drop_intermediate": drop})
+        for name in ("roc_curve", "precision_recall_curve", "det_curve")
+        for drop in (False, True)
+    ]
     for name, options in [*calls, ("confusion_matrix_at_thresholds", {})]:
-        ours, theirs = (getattr(module, name)(truth, score, sample_weight=weight, **options) for module in (metrics, sklearn.metrics))
+        ours, theirs = (
+            getattr(module, name)(truth, score, sample_weight=weight, **options)
+            for module in (metrics, sklearn.metrics)
+        )
         for mine, expected in zip(ours, theirs, strict=True):
             np.testing.assert_allclose(mine, expected, atol=1e-12)
     expected = sklearn.metrics.average_precision_score(truth, score, sample_weight=weight)
-    assert metrics.average_precision_score(truth, score, sample_weight=weight) == pytest.approx(expected, abs=1e-12)
+    assert metrics.average_precision_score(truth, score, sample_weight=weight) == pytest.approx(
+        expected, abs=1e-12
+    )
 
 
 def test_ranking_repairs_scores_that_differ_only_in_their_last_bits():
@@ -99,7 +122,10 @@ def test_auc_is_the_mann_whitney_statistic():
 @pytest.mark.parametrize("lower", [False, True])
 def test_two_tables_add_up_to_the_table_of_all_their_rows(lower):
     truth, score = oracles.scored(9000, digits=3)
-    whole, *parts = (hantei.evaluate(truth[s], y_score=score[s], lower_is_positive=lower).scores for s in (slice(None), slice(700), slice(700, None)))
+    whole, *parts = (
+        hantei.evaluate(truth[s], y_score=score[s], lower_is_positive=lower).scores
+        for s in (slice(None), slice(700), slice(700, None))
+    )
     merged = parts[0] + parts[1]
     assert np.array_equal(merged.scores, whole.scores)
     assert np.array_equal(merged.positives, whole.positives)

@@ -81,24 +81,79 @@ def ordinary_form(pick, truth, score):
     """One table in a random mix of the ways in which people save it."""
     encoding = pick(["utf-8", "utf-8-sig", "cp932", "utf-16", "cp1252"])
     delimiter, wide = pick(",;\t|"), encoding != "cp1252"
-    words = pick([("0", "1"), ("0.0", "1.0"), ("FALSE", "TRUE"), ("no", "yes"), ("OK", "NG"), *[("良品", "不良品"), ("ＯＫ", "ＮＧ")] * wide])
-    numbers = [str, "{:.6e}".format, lambda s: f"{s * 100:.1f}%", lambda s: str(s).replace(".", ",")]
-    number = pick(numbers + [lambda s: str(s).translate(str.maketrans("0123456789.", "０１２３４５６７８９．"))] * wide)
-    header = ["ID", pick(["label", " Actual ", "Y_TRUE", *["正解"] * wide]), pick(["score", "Probability", *["スコア"] * wide]), "note"]
+    words = pick(
+        [
+            ("0", "1"),
+            ("0.0", "1.0"),
+            ("FALSE", "TRUE"),
+            ("no", "yes"),
+            ("OK", "NG"),
+            *[("良品", "不良品"), ("ＯＫ", "ＮＧ")] * wide,
+        ]
+    )
+    numbers = [
+        str,
+        "{:.6e}".format,
+        lambda s: f"{s * 100:.1f}%",
+        lambda s: str(s).replace(".", ","),
+    ]
+    number = pick(
+        numbers
+        + [lambda s: str(s).translate(str.maketrans("0123456789.", "０１２３４５６７８９．"))]
+        * wide
+    )
+    header = [
+        "ID",
+        pick(["label", " Actual ", "Y_TRUE", *["正解"] * wide]),
+        pick(["score", "Probability", *["スコア"] * wide]),
+        "note",
+    ]
     rows = [
-        [f"{i:04}", pick([str, str, str, str.lower, " {} ".format])(words[y]), number(s), pick(["", "", "a, b; c", 'say "hi"', "two\nlines", "Süd" if encoding != "cp932" else "南"])]
+        [
+            f"{i:04}",
+            pick([str, str, str, str.lower, " {} ".format])(words[y]),
+            number(s),
+            pick(
+                [
+                    "",
+                    "",
+                    "a, b; c",
+                    'say "hi"',
+                    "two\nlines",
+                    "Süd" if encoding != "cp932" else "南",
+                ]
+            ),
+        ]
         for i, (y, s) in enumerate(zip(truth, score, strict=True))
     ]
-    order, margin, quote_all = pick([(0, 1, 2, 3), (3, 2, 1, 0), (0, 3, 1, 2), (1, 2)]), pick([0, 0, 1]), pick([False, False, True])
+    order, margin, quote_all = (
+        pick([(0, 1, 2, 3), (3, 2, 1, 0), (0, 3, 1, 2), (1, 2)]),
+        pick([0, 0, 1]),
+        pick([False, False, True]),
+    )
 
     def line(cells):
         cells = [""] * margin + [cells[at] for at in order]
-        return delimiter.join('"{}"'.format(c.replace('"', '""')) if quote_all or set(c) & {delimiter, '"', "\n"} else c for c in cells)
+        return delimiter.join(
+            '"{}"'.format(c.replace('"', '""'))
+            if quote_all or set(c) & {delimiter, '"', "\n"}
+            else c
+            for c in cells
+        )
 
     lines = list(map(line, rows))
     lines.insert(pick(range(len(lines))), pick(["", line([""] * 4), line(header)]))
-    above = pick([[], [f"sep={delimiter}"], ["Results of line 3, score v2", ""], ["# exported", line([""] * 4)]])
-    below = pick([[], [""], ["", "Checked on Monday"], [line(["Total", "", "", ""])] if 0 in order else []])
+    above = pick(
+        [
+            [],
+            [f"sep={delimiter}"],
+            ["Results of line 3, score v2", ""],
+            ["# exported", line([""] * 4)],
+        ]
+    )
+    below = pick(
+        [[], [""], ["", "Checked on Monday"], [line(["Total", "", "", ""])] if 0 in order else []]
+    )
     end = pick(["\n", "\r\n", "\r"])
     return (end.join([*above, line(header), *lines, *below]) + pick([end, ""])).encode(encoding)
 
@@ -140,19 +195,59 @@ def test_a_first_fraction_and_a_first_kanji_may_come_late(write, monkeypatch):
 @pytest.mark.parametrize(
     ("content", "options", "labels", "confusion"),
     [
-        ("label,pred\n007,007\n7,7\n07,7\n", [], ["007", "07", "7"], [[1, 0, 0], [0, 0, 1], [0, 0, 1]]),
+        (
+            "label,pred\n007,007\n7,7\n07,7\n",
+            [],
+            ["007", "07", "7"],
+            [[1, 0, 0], [0, 0, 1], [0, 0, 1]],
+        ),
         ("label,pred\n2,2.0\n10,10\n1,1\n", [], [1, 2, 10], [[1, 0, 0], [0, 1, 0], [0, 0, 1]]),
-        ("label,pred\ncat,CAT\ndog,DOG\nfox,CAT\n", [], ["cat", "dog", "fox"], [[1, 0, 0], [0, 1, 0], [1, 0, 0]]),
-        ("label,pred\na,a\nA,a\nb,b\n", ["--labels", "a,A,b"], ["a", "A", "b"], [[1, 0, 0], [1, 0, 0], [0, 0, 1]]),
-        ("label,pred\na,a\nA,a\nb,c\n", ["--labels", "a,b,c"], ["a", "b", "c"], [[2, 0, 0], [0, 0, 1], [0, 0, 0]]),
+        (
+            "label,pred\ncat,CAT\ndog,DOG\nfox,CAT\n",
+            [],
+            ["cat", "dog", "fox"],
+            [[1, 0, 0], [0, 1, 0], [1, 0, 0]],
+        ),
+        (
+            "label,pred\na,a\nA,a\nb,b\n",
+            ["--labels", "a,A,b"],
+            ["a", "A", "b"],
+            [[1, 0, 0], [1, 0, 0], [0, 0, 1]],
+        ),
+        (
+            "label,pred\na,a\nA,a\nb,c\n",
+            ["--labels", "a,b,c"],
+            ["a", "b", "c"],
+            [[2, 0, 0], [0, 0, 1], [0, 0, 0]],
+        ),
         ("label,pred\nyes,1\nno,0\nyes,0\n", [], ["no", "yes"], [[1, 0], [1, 1]]),
         ("label,pred\nNA,NA\nEU,NA\n", ["--labels", "NA,EU"], ["NA", "EU"], [[1, 0], [1, 0]]),
-        ("label,pred\nnone,none\ndent,none\nrust,rust\n", [], ["dent", "none", "rust"], [[0, 1, 0], [0, 1, 0], [0, 0, 1]]),
+        (
+            "label,pred\nnone,none\ndent,none\nrust,rust\n",
+            [],
+            ["dent", "none", "rust"],
+            [[0, 1, 0], [0, 1, 0], [0, 0, 1]],
+        ),
         ("label,prediction\n1,0.9\n0,0.2\n", [], [0, 1], [[1, 0], [0, 1]]),
         ("label,pred\n1,1\n2,2\n2,1\n", ["--positive", "1"], [2, 1], [[1, 1], [0, 1]]),
-        ("label,pred\n良品,OK\n不良品,NG\n不良品,OK\n", ["--positive", "ng"], ["良品", "不良品"], [[1, 0], [1, 1]]),
-        ("label,proba_dog,proba_cat,proba_fox\ncat,0.1,0.8,0.1\ndog,0.2,0.1,0.7\n", [], ["cat", "dog", "fox"], [[1, 0, 0], [0, 0, 1], [0, 0, 0]]),
-        ('label,pred,n\n1,1,"1,200"\n0,1,3\n', ["--count", "n", "--decimal", "point"], [0, 1], [[0, 3], [0, 1200]]),
+        (
+            "label,pred\n良品,OK\n不良品,NG\n不良品,OK\n",
+            ["--positive", "ng"],
+            ["良品", "不良品"],
+            [[1, 0], [1, 1]],
+        ),
+        (
+            "label,proba_dog,proba_cat,proba_fox\ncat,0.1,0.8,0.1\ndog,0.2,0.1,0.7\n",
+            [],
+            ["cat", "dog", "fox"],
+            [[1, 0, 0], [0, 0, 1], [0, 0, 0]],
+        ),
+        (
+            'label,pred,n\n1,1,"1,200"\n0,1,3\n',
+            ["--count", "n", "--decimal", "point"],
+            [0, 1],
+            [[0, 3], [0, 1200]],
+        ),
         ("label;score\n1;1.234,5\n0;1,234\n", ["--threshold", "2"], [0, 1], [[1, 0], [0, 1]]),
         ("label,score\n1,0.9\n0,\n0,n/a\n0,0.1\n1", ["--drop-missing"], [0, 1], [[1, 0], [0, 1]]),
     ],
@@ -187,15 +282,32 @@ def test_confidence_in_the_predicted_class_is_not_taken_for_a_score(cli, write):
 
 def test_multilabel_columns(cli, write):
     path = write("cat,dog,p_dog,p_cat\n1,yes,0.9,0.8\n0,No,0.6,0.1\n1,no,0.2,0.7\n")
-    data = cli("report", path, "--truth", "cat", "--truth", "dog", "--score", "p_dog", "--score", "p_cat", "--format", "json").data
+    data = cli(
+        "report",
+        path,
+        "--truth",
+        "cat",
+        "--truth",
+        "dog",
+        "--score",
+        "p_dog",
+        "--score",
+        "p_cat",
+        "--format",
+        "json",
+    ).data
     assert (data["task"], data["metrics"]["hamming_loss"]["value"]) == ("multilabel", 1 / 6)
 
 
 def test_a_workbook_keeps_every_digit_and_asks_which_sheet(cli, tmp_path):
     path = tmp_path / "book.xlsx"
     with pd.ExcelWriter(path) as book:
-        pd.DataFrame({"label": [1, 0, 0], "score": [2e-12, 1e-12, "0,0"]}).to_excel(book, sheet_name="May")
-        pd.DataFrame({"label": [1, 0], "score": [0.5, "#N/A"]}).to_excel(book, sheet_name="June", startrow=2)
+        pd.DataFrame({"label": [1, 0, 0], "score": [2e-12, 1e-12, "0,0"]}).to_excel(
+            book, sheet_name="May"
+        )
+        pd.DataFrame({"label": [1, 0], "score": [0.5, "#N/A"]}).to_excel(
+            book, sheet_name="June", startrow=2
+        )
     assert '"May", "June"' in cli("report", path).err
     assert hantei.evaluate(data=hantei.File(path, sheet="May"))["roc_auc"].value == 1
     assert "row 5" in cli("report", path, "--sheet", "2").err
@@ -203,7 +315,10 @@ def test_a_workbook_keeps_every_digit_and_asks_which_sheet(cli, tmp_path):
 
 def test_the_first_lines_say_what_was_taken(cli):
     text = " ".join(cli("report", FILES / "japanese_excel.csv").out.split("\n\n")[0].split())
-    assert all(part in text for part in ("cp932", '"目視判定"', '"異常度"', "Positive class: 不良品", "Skipped 1 row"))
+    assert all(
+        part in text
+        for part in ("cp932", '"目視判定"', '"異常度"', "Positive class: 不良品", "Skipped 1 row")
+    )
 
 
 def test_an_output_never_replaces_the_input(cli, write):
@@ -212,7 +327,9 @@ def test_an_output_never_replaces_the_input(cli, write):
     assert path.read_text() == '[{"label": 1, "pred": 1}]'
 
 
-CELLS = st.sampled_from(["label", "score", "Total", "", " ", "1", "0,5", '"', "正解"]) | st.text(max_size=4)
+CELLS = st.sampled_from(["label", "score", "Total", "", " ", "1", "0,5", '"', "正解"]) | st.text(
+    max_size=4
+)
 
 
 @given(st.lists(st.lists(CELLS, max_size=4), max_size=8), st.sampled_from(",;\t"))

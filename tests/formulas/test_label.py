@@ -50,7 +50,11 @@ def test_a_useful_model_with_low_accuracy_is_not_called_useless():
 def test_eight_rows():
     ev = hantei.evaluate([0, 0, 0, 0, 0, 1, 1, 1], [0, 0, 0, 1, 1, 0, 1, 1])
     assert ev.confusion.counts.tolist() == [[3, 2], [1, 2]]
-    assert [ev[name].value for name in ("precision", "recall", "f1")] == [0.5, 0.6666666666666666, 0.5714285714285714]
+    assert [ev[name].value for name in ("precision", "recall", "f1")] == [
+        0.5,
+        0.6666666666666666,
+        0.5714285714285714,
+    ]
 
 
 def test_a_score_equal_to_the_threshold_is_positive():
@@ -62,7 +66,9 @@ def test_a_score_equal_to_the_threshold_is_positive():
     assert (fpr[0], tpr[0], fpr[-1], tpr[-1]) == (0, 0, 1, 1)
 
 
-@pytest.mark.parametrize("metric", [metric for metric in METRICS.values() if metric.written], ids=lambda m: m.name)
+@pytest.mark.parametrize(
+    "metric", [metric for metric in METRICS.values() if metric.written], ids=lambda m: m.name
+)
 def test_the_written_formula_is_the_one_that_is_computed(metric):
     metric = find_metric("f3") if metric.takes_parameter else metric
     written = metric.written.replace("×", "*").replace("β²", "9").replace("√", "sqrt")
@@ -99,9 +105,15 @@ def test_multilabel_equals_scikit_learn(weighted):
     random = np.random.default_rng(0)
     truth = random.random((300, 4)) < 0.4
     truth[:, 0] |= ~truth.any(axis=1)
-    score, w = 0.35 * truth + 0.65 * random.random((300, 4)), random.random(300) if weighted else None
+    score, w = (
+        0.35 * truth + 0.65 * random.random((300, 4)),
+        random.random(300) if weighted else None,
+    )
     pred = score >= 0.5
-    expected = {f"f1_{a}": sk.f1_score(truth, pred, average=a, sample_weight=w) for a in ("macro", "micro", "weighted", "samples")}
+    expected = {
+        f"f1_{a}": sk.f1_score(truth, pred, average=a, sample_weight=w)
+        for a in ("macro", "micro", "weighted", "samples")
+    }
     expected |= {
         "accuracy": sk.accuracy_score(truth, pred, sample_weight=w),
         "hamming_loss": sk.hamming_loss(truth, pred, sample_weight=w),
@@ -117,7 +129,9 @@ def test_a_class_that_is_never_predicted_leaves_macro_precision_undefined():
     ev = hantei.evaluate(list("aabbc"), list("aabbb"), labels=list("abcd"))
     assert ev["precision_macro"].reason == '"c" is never predicted'
     assert ev["recall_macro"].value == 2 / 3
-    assert '"d"' in next(finding.message for finding in ev.findings if finding.code == "class-absent")
+    assert '"d"' in next(
+        finding.message for finding in ev.findings if finding.code == "class-absent"
+    )
 
 
 @pytest.mark.parametrize("name", ["sensitivity", "TPR", "再現率", "感度"])

@@ -44,7 +44,10 @@ ANY = {
     "dictionary": lambda v: pa.array(v).dictionary_encode(),
 }
 LABELS = {
-    **{kind: lambda v, kind=kind: v.astype(kind) for kind in ("bool", "int8", "uint64", "float16", "float32")},
+    **{
+        kind: lambda v, kind=kind: v.astype(kind)
+        for kind in ("bool", "int8", "uint64", "float16", "float32")
+    },
     "signs": lambda v: 2 * v - 1,
     "tensor": tensor,
     "list of tensors": lambda v: list(tensor(v)),
@@ -63,18 +66,32 @@ SCORES = {
     "decimal": lambda v: pl.Series(v).cast(pl.Decimal(10, 6)),
 }
 CASES = [
-    *((kind, convert, role) for kind, convert in ANY.items() for role in ("truth", "words", "score")),
-    *((kind, convert, role) for table, role in ((LABELS, "truth"), (TEXT, "words"), (SCORES, "score")) for kind, convert in table.items()),
+    *(
+        (kind, convert, role)
+        for kind, convert in ANY.items()
+        for role in ("truth", "words", "score")
+    ),
+    *(
+        (kind, convert, role)
+        for table, role in ((LABELS, "truth"), (TEXT, "words"), (SCORES, "score"))
+        for kind, convert in table.items()
+    ),
 ]
 
 
 @pytest.mark.parametrize(("kind", "convert", "role"), CASES, ids=[f"{c[0]} {c[2]}" for c in CASES])
 def test_any_kind_gives_the_same_result(kind, convert, role):
-    truth = {"truth": lambda: convert(TRUTH), "words": lambda: convert(WORDS), "score": TRUTH.tolist}[role]()
+    truth = {
+        "truth": lambda: convert(TRUTH),
+        "words": lambda: convert(WORDS),
+        "score": TRUTH.tolist,
+    }[role]()
     score = convert(SCORE) if role == "score" else SCORE.tolist()
     ev, auc = hantei.evaluate(truth, y_score=score), oracles.auc(TRUTH, SCORE)
     assert ev["roc_auc"].value == auc
-    assert [ev.confusion.tp, ev.confusion.fp, ev.confusion.fn, ev.confusion.tn] == oracles.cells_at(TRUTH, SCORE, 0.5)
+    assert [ev.confusion.tp, ev.confusion.fp, ev.confusion.fn, ev.confusion.tn] == oracles.cells_at(
+        TRUTH, SCORE, 0.5
+    )
     assert ev["brier"].value == pytest.approx(np.mean((SCORE - TRUTH) ** 2))
     assert metrics.roc_auc_score(truth, score, pos_label=ev.positive) == auc
 
@@ -83,7 +100,9 @@ def test_any_kind_gives_the_same_result(kind, convert, role):
 def test_data_takes_any_frame(frame):
     data = frame({"y": WORDS, "OK": 1 - SCORE, "NG": SCORE})
     for score in ("NG", ["OK", "NG"], ["NG", "OK"]):
-        assert hantei.evaluate("y", y_score=score, data=data)["roc_auc"].value == oracles.auc(TRUTH, SCORE)
+        assert hantei.evaluate("y", y_score=score, data=data)["roc_auc"].value == oracles.auc(
+            TRUTH, SCORE
+        )
     with pytest.raises(InputError, match='Did you mean "y"'):
         hantei.evaluate("yy", y_score="NG", data=data)
 
@@ -99,7 +118,10 @@ TEXT_GAPS = [
 ]  # fmt: skip
 
 
-@pytest.mark.parametrize(("column", "role"), [*((c, r) for c in GAPS for r in ("y_true", "y_score")), *((c, "y_true") for c in TEXT_GAPS)])
+@pytest.mark.parametrize(
+    ("column", "role"),
+    [*((c, r) for c in GAPS for r in ("y_true", "y_score")), *((c, "y_true") for c in TEXT_GAPS)],
+)
 def test_a_missing_value_is_refused_by_row_or_dropped_and_counted(column, role):
     given = {"y_true": [1, 1, 0], "y_score": [0.9, 0.8, 0.1], role: column}
     with pytest.raises(InputError, match=rf"Row 1 .*{role} has a missing value"):
@@ -109,7 +131,17 @@ def test_a_missing_value_is_refused_by_row_or_dropped_and_counted(column, role):
     assert "rows-dropped" in [finding.code for finding in ev.findings]
 
 
-@pytest.mark.parametrize("values", [[3, 7, 9], [-5, 0, 300], [0, 10**15, -(10**15)], [2.0, -1.0, 1e6], ["a", "ab", "é長い"], [2**63 + 1, 2**63 + 2, 2**63 + 5]])
+@pytest.mark.parametrize(
+    "values",
+    [
+        [3, 7, 9],
+        [-5, 0, 300],
+        [0, 10**15, -(10**15)],
+        [2.0, -1.0, 1e6],
+        ["a", "ab", "é長い"],
+        [2**63 + 1, 2**63 + 2, 2**63 + 5],
+    ],
+)
 @pytest.mark.parametrize("rows", [9, 100_000])
 def test_a_class_that_appears_only_in_the_last_row_is_found(values, rows):
     column = np.array(values)[np.append(np.arange(rows) % 2, 2)]
@@ -121,7 +153,9 @@ def test_a_class_that_appears_only_in_the_last_row_is_found(values, rows):
 @pytest.mark.parametrize("convert", [np.asarray, pd.Series, pl.Series, pa.array, tensor])
 def test_scores_are_not_copied(convert):
     column = convert(SCORE)
-    assert np.shares_memory(read_numbers(column, "score").values, read_numbers(column, "score").values)
+    assert np.shares_memory(
+        read_numbers(column, "score").values, read_numbers(column, "score").values
+    )
 
 
 def test_inputs_are_left_alone_and_results_outlive_them(tmp_path):

@@ -9,7 +9,17 @@ TRUTH, SCORE = oracles.scored(200)
 AUC = oracles.auc(TRUTH, SCORE)
 
 
-@pytest.mark.parametrize("pair", [("no", "yes"), ("OK", "NG"), ("良品", "不良品"), ("陰性", "陽性"), ("正常", "異常"), ("Pass", "FAIL")])
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("no", "yes"),
+        ("OK", "NG"),
+        ("良品", "不良品"),
+        ("陰性", "陽性"),
+        ("正常", "異常"),
+        ("Pass", "FAIL"),
+    ],
+)
 def test_well_known_pairs_name_the_positive_class(pair):
     ev = evaluate(np.array(pair)[TRUTH], y_score=SCORE)
     assert (ev.labels, ev.positive, ev["roc_auc"].value) == (pair, pair[1], AUC)
@@ -28,7 +38,9 @@ def test_a_score_that_means_ok_stops_with_words_and_is_a_finding_with_numbers():
     with pytest.raises(InputError, match=r'seems to mean "OK".*lower_is_positive=True.*pos_label'):
         evaluate(words, y_score=1 - SCORE)
     assert evaluate(words, y_score=1 - SCORE, lower_is_positive=True)["roc_auc"].value == AUC
-    assert "score-looks-reversed" in [finding.code for finding in evaluate(TRUTH, y_score=1 - SCORE).findings]
+    assert "score-looks-reversed" in [
+        finding.code for finding in evaluate(TRUTH, y_score=1 - SCORE).findings
+    ]
 
 
 def test_the_threshold_defaults_only_for_probabilities():
@@ -46,7 +58,9 @@ def test_predictions_make_the_matrix_unless_a_threshold_is_given():
 
 def test_a_threshold_is_compared_in_the_scores_own_type():
     for threshold in (0.7, np.float64(0.7), np.float32(0.7)):
-        assert evaluate([1, 0], y_score=np.float32([0.7, 0.1]), threshold=threshold).confusion.tp == 1
+        assert (
+            evaluate([1, 0], y_score=np.float32([0.7, 0.1]), threshold=threshold).confusion.tp == 1
+        )
     assert evaluate([1, 0], y_score=[2**60 + 1, 2**60], threshold=2**60 + 1)["accuracy"].value == 1
     assert evaluate([1, 0], y_score=np.uint8([3, 2]), threshold=-0.5).confusion.fp == 1
 
@@ -54,8 +68,13 @@ def test_a_threshold_is_compared_in_the_scores_own_type():
 def test_unnamed_columns_follow_labels_or_sorted_order_never_the_display():
     words, grades = np.array(["OK", "NG"])[TRUTH], ["low", "mid", "high"]
     assert evaluate(words, y_score=np.c_[SCORE, 1 - SCORE])["roc_auc"].value == AUC
-    assert evaluate(words, y_score=np.c_[1 - SCORE, SCORE], labels=["OK", "NG"])["roc_auc"].value == AUC
-    ev = evaluate(pd.Categorical(grades, grades, ordered=True), y_score=[[0, 1, 0], [0, 0, 1], [1, 0, 0]])
+    assert (
+        evaluate(words, y_score=np.c_[1 - SCORE, SCORE], labels=["OK", "NG"])["roc_auc"].value
+        == AUC
+    )
+    ev = evaluate(
+        pd.Categorical(grades, grades, ordered=True), y_score=[[0, 1, 0], [0, 0, 1], [1, 0, 0]]
+    )
     assert (ev.labels, ev["accuracy"].value) == (tuple(grades), 1)
 
 
@@ -75,9 +94,14 @@ def test_one_hot_truth_needs_the_task():
     truth, score = oracles.softmax(90, 3)
     with pytest.raises(InputError, match="task="):
         evaluate(np.eye(3)[truth], y_score=score)
-    assert evaluate(np.eye(3)[truth], y_score=score, task="multiclass").to_dict() == evaluate(truth, y_score=score).to_dict()
+    assert (
+        evaluate(np.eye(3)[truth], y_score=score, task="multiclass").to_dict()
+        == evaluate(truth, y_score=score).to_dict()
+    )
     assert evaluate(np.eye(3)[truth], y_score=score, task="multilabel").task == "multilabel"
-    named = evaluate(pd.DataFrame(np.eye(3)[truth], columns=list("cab")), y_score=score, task="multiclass")
+    named = evaluate(
+        pd.DataFrame(np.eye(3)[truth], columns=list("cab")), y_score=score, task="multiclass"
+    )
     assert named["accuracy"].value == np.mean(score.argmax(axis=1) == truth)
 
 
@@ -109,8 +133,19 @@ def test_multilabel_columns_bind_by_name():
         ({"y_true": [0, 1], "y_pred": [0, 1], "intervals": "wald"}, "one of"),
         ({"y_true": [0, 1], "y_pred": [0, 1], "threshold": 0.5}, "needs scores"),
         ({"y_true": ["no", "yes"], "y_score": {"prob_no": [0.9, 0.1]}}, "named after"),
-        ({"y_true": list("abc"), "y_score": {"a": [1, 0, 0], "b": [0, 1, 0], "x": [0, 0, 1]}}, "not one each"),
-        ({"y_true": [None, 0, 1, 2], "y_pred": [0, 0, 1, 1], "labels": [0, 1], "missing": "drop"}, "Row 3 "),
+        (
+            {"y_true": list("abc"), "y_score": {"a": [1, 0, 0], "b": [0, 1, 0], "x": [0, 0, 1]}},
+            "not one each",
+        ),
+        (
+            {
+                "y_true": [None, 0, 1, 2],
+                "y_pred": [0, 0, 1, 1],
+                "labels": [0, 1],
+                "missing": "drop",
+            },
+            "Row 3 ",
+        ),
     ],
 )
 def test_bad_input_names_its_cause(given, message):
@@ -122,5 +157,8 @@ def test_as_many_classes_as_imagenet_21k():
     truth = np.arange(60_000) % 21_841
     data = evaluate(truth, np.where(np.arange(60_000) % 4, truth, truth[::-1])).to_dict()
     assert data["confusion"] is None
-    assert sum(count for t, p, count in data["confusion_cells"] if t == p) / 60_000 == data["metrics"]["accuracy"]["value"]
+    assert (
+        sum(count for t, p, count in data["confusion_cells"] if t == p) / 60_000
+        == data["metrics"]["accuracy"]["value"]
+    )
     assert data["metrics"]["accuracy"]["value"] == pytest.approx(0.75, abs=1e-3)

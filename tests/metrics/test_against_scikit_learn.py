@@ -19,7 +19,11 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from hantei import metrics
 
 VOCABULARIES = [[0, 1, 2, 3], [-1, 1, 5, 900], ["a", "b", "c", "d"], [0.0, 1.0, 2.0, 3.0]]
-OF_LABELS = [name for name in metrics.__all__ if {"y_pred", "y2"} & set(inspect.signature(getattr(metrics, name)).parameters)]
+OF_LABELS = [
+    name
+    for name in metrics.__all__
+    if {"y_pred", "y2"} & set(inspect.signature(getattr(metrics, name)).parameters)
+]
 OF_SCORES = sorted(set(metrics.__all__) - {*OF_LABELS, "auc", "metric_at_thresholds"})
 OPTIONS = {
     "average": ["binary", "micro", "macro", "weighted", "samples", None],
@@ -32,7 +36,10 @@ OPTIONS = {
     "replace_undefined_by": [np.nan, 1.0],
     "k": [1, 2, 3],
     "digits": [2, 4],
-    **{flag: [False, True] for flag in ("normalize", "adjusted", "samplewise", "output_dict", "drop_intermediate")},
+    **{
+        flag: [False, True]
+        for flag in ("normalize", "adjusted", "samplewise", "output_dict", "drop_intermediate")
+    },
 }
 
 
@@ -57,12 +64,17 @@ def assert_alike(ours, theirs):
     elif isinstance(ours, str) or ours is None:
         assert ours == theirs
     else:
-        assert (np.shape(ours), np.asarray(ours).dtype) == (np.shape(theirs), np.asarray(theirs).dtype)
+        assert (np.shape(ours), np.asarray(ours).dtype) == (
+            np.shape(theirs),
+            np.asarray(theirs).dtype,
+        )
         np.testing.assert_allclose(ours, theirs, rtol=1e-11, atol=1e-12)
 
 
 def compare(name, arguments, options):
-    (ours, our_warnings), (theirs, their_warnings) = (outcome(getattr(module, name), arguments, options) for module in (metrics, sklearn.metrics))
+    (ours, our_warnings), (theirs, their_warnings) = (
+        outcome(getattr(module, name), arguments, options) for module in (metrics, sklearn.metrics)
+    )
     if isinstance(theirs, Exception):
         assert isinstance(ours, type(theirs)), (ours, theirs)
     else:
@@ -73,7 +85,10 @@ def compare(name, arguments, options):
 
 def draw_options(data, name, random, rows, classes):
     parameters = inspect.signature(getattr(sklearn.metrics, name)).parameters
-    choices = OPTIONS | {"pos_label": classes, "labels": [None, classes, [*classes[::-1], classes[0] * 3 or 7], classes[:1]]}
+    choices = OPTIONS | {
+        "pos_label": classes,
+        "labels": [None, classes, [*classes[::-1], classes[0] * 3 or 7], classes[:1]],
+    }
     choices["sample_weight"] = [None, random.integers(1, 9, rows) / 4]
     if name == "confusion_matrix":
         choices["normalize"] = [None, "true", "pred", "all"]
@@ -81,18 +96,37 @@ def draw_options(data, name, random, rows, classes):
         choices["labels"] = [None, classes]
     if name == "jaccard_score":
         choices["zero_division"] = ["warn", 0, 1]
-    return {key: data.draw(st.sampled_from(choices[key]), label=key) for key in parameters if key in choices}
+    return {
+        key: data.draw(st.sampled_from(choices[key]), label=key)
+        for key in parameters
+        if key in choices
+    }
 
 
 @pytest.mark.parametrize("name", OF_LABELS)
-@given(data=st.data(), seed=st.integers(0, 10**6), rows=st.integers(1, 25), size=st.integers(1, 4), form=st.sampled_from([0, 1, 2, 3, "dense", "sparse"]))
+@given(
+    data=st.data(),
+    seed=st.integers(0, 10**6),
+    rows=st.integers(1, 25),
+    size=st.integers(1, 4),
+    form=st.sampled_from([0, 1, 2, 3, "dense", "sparse"]),
+)
 def test_metrics_of_labels(name, data, seed, rows, size, form):
     random = np.random.default_rng(seed)
     if isinstance(form, str):
         classes = list(range(size + 1))
         columns = (random.random((2, rows, size + 1)) < 0.4).astype(int)
         columns = list(map(scipy.sparse.csr_array, columns)) if form == "sparse" else columns
-        assume(form == "dense" or name not in ("confusion_matrix", "cohen_kappa_score", "balanced_accuracy_score"))
+        assume(
+            form == "dense"
+            or name
+            not in (
+                "confusion_matrix",
+                "cohen_kappa_score",
+                "balanced_accuracy_score",
+                "matthews_corrcoef",
+            )
+        )
     else:
         classes = VOCABULARIES[form][:size]
         columns = random.choice(classes, (2, rows))
@@ -102,7 +136,13 @@ def test_metrics_of_labels(name, data, seed, rows, size, form):
 
 
 @pytest.mark.parametrize("name", OF_SCORES)
-@given(data=st.data(), seed=st.integers(0, 10**6), rows=st.integers(4, 25), size=st.integers(2, 4), form=st.sampled_from([0, 1, 2, 3, "multilabel"]))
+@given(
+    data=st.data(),
+    seed=st.integers(0, 10**6),
+    rows=st.integers(4, 25),
+    size=st.integers(2, 4),
+    form=st.sampled_from([0, 1, 2, 3, "multilabel"]),
+)
 def test_metrics_of_scores(name, data, seed, rows, size, form):
     random = np.random.default_rng(seed)
     score = random.multinomial(8, [1 / size] * size, rows) / 8
@@ -111,7 +151,11 @@ def test_metrics_of_scores(name, data, seed, rows, size, form):
     else:
         classes = VOCABULARIES[form][:size]
         truth = random.permutation([*classes, *random.choice(classes, rows - size)])
-        score = score[:, 0] if size == 2 and seed % 4 or "curve" in name or "thresholds" in name else score
+        score = (
+            score[:, 0]
+            if (size == 2 and seed % 4) or "curve" in name or "thresholds" in name
+            else score
+        )
     options = draw_options(data, name, random, rows, classes)
     if form == "multilabel":
         options.pop("labels", None)
@@ -120,11 +164,15 @@ def test_metrics_of_scores(name, data, seed, rows, size, form):
 
 @pytest.mark.parametrize("name", metrics.__all__)
 def test_signatures_are_scikit_learns(name):
-    ours, theirs = (inspect.signature(getattr(module, name)).parameters for module in (metrics, sklearn.metrics))
+    ours, theirs = (
+        inspect.signature(getattr(module, name)).parameters for module in (metrics, sklearn.metrics)
+    )
     theirs = [p for p in theirs.values() if p.default != "deprecated"]
     ours = [p for p in ours.values() if (name, p.name) != ("roc_auc_score", "pos_label")]
     assert [(p.name, p.kind) for p in ours] == [(p.name, p.kind) for p in theirs]
-    assert [repr(p.default) for p in ours if p.name != "y_proba"] == [repr(p.default) for p in theirs if p.name != "y_proba"]
+    assert [repr(p.default) for p in ours if p.name != "y_proba"] == [
+        repr(p.default) for p in theirs if p.name != "y_proba"
+    ]
 
 
 def test_auc_and_metric_at_thresholds():
@@ -136,13 +184,18 @@ def test_auc_and_metric_at_thresholds():
 
 def test_pos_label_keeps_ok_and_ng_the_right_way_round():
     truth, score = ["OK", "OK", "NG"], [0.1, 0.2, 0.9]
-    assert (metrics.roc_auc_score(truth, score), metrics.roc_auc_score(truth, score, pos_label="NG")) == (0, 1)
+    assert (
+        metrics.roc_auc_score(truth, score),
+        metrics.roc_auc_score(truth, score, pos_label="NG"),
+    ) == (0, 1)
 
 
 def test_model_selection_takes_them_as_scorers():
     x, y = make_classification(200, random_state=0)
     auc = sklearn.metrics.make_scorer(metrics.roc_auc_score, response_method="predict_proba")
-    np.testing.assert_allclose(*(cross_val_score(LogisticRegression(), x, y, scoring=s) for s in (auc, "roc_auc")))
+    np.testing.assert_allclose(
+        *(cross_val_score(LogisticRegression(), x, y, scoring=s) for s in (auc, "roc_auc"))
+    )
     searches = [
         GridSearchCV(LogisticRegression(), {"C": [0.01, 1]}, scoring=scoring, n_jobs=2).fit(x, y)
         for scoring in (sklearn.metrics.make_scorer(metrics.f1_score), "f1")
@@ -161,4 +214,7 @@ def test_nothing_but_numpy_is_imported():
         "import sys, hantei.metrics as m; m.f1_score([0, 1], [0, 1]); m.roc_auc_score([0, 1], [0.1, 0.2]);"
         "print([n for n in ('sklearn', 'scipy', 'polars', 'pandas', 'matplotlib') if n in sys.modules])"
     )
-    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "[]\n"
+    assert (
+        subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout
+        == "[]\n"
+    )

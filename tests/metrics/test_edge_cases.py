@@ -9,7 +9,10 @@ from oracles import ROOT
 
 import hantei
 
-CASES = {case["id"]: case for case in json.loads((ROOT / "tests/data/edge_cases.json").read_text("utf-8"))}
+CASES = {
+    case["id"]: case
+    for case in json.loads((ROOT / "tests/data/edge_cases.json").read_text("utf-8"))
+}
 CANNOT_BE_HELD = {"c28", "c63"}
 
 
@@ -26,11 +29,15 @@ def arguments(case):
         return scope["args"]
     built = []
     for number, values in enumerate(floats(case["args"])):
-        dtype, index, columns, mask = (case.get(key, [None] * 2)[number] for key in ("dtypes", "index", "columns", "mask"))
+        dtype, index, columns, mask = (
+            case.get(key, [None] * 2)[number] for key in ("dtypes", "index", "columns", "mask")
+        )
         if case.get("as_list"):
             built.append(values)
         elif dtype == "category":
-            built.append(pd.Series(pd.Categorical(values, case["ordered_categories"], ordered=True)))
+            built.append(
+                pd.Series(pd.Categorical(values, case["ordered_categories"], ordered=True))
+            )
         elif index or dtype == "Int64":
             built.append(pd.Series(values, index, dtype))
         elif columns:
@@ -70,23 +77,49 @@ def test_metrics(case):
 
 def through_evaluate(case):
     function, options, (truth, other) = case["function"], case["kwargs"], arguments(case)
-    scored = function in ("roc_auc_score", "average_precision_score", "log_loss", "brier_score_loss", "confusion_matrix_at_thresholds")
+    scored = function in (
+        "roc_auc_score",
+        "average_precision_score",
+        "log_loss",
+        "brier_score_loss",
+        "confusion_matrix_at_thresholds",
+    )
     kept = {key: options[key] for key in ("labels", "pos_label", "sample_weight") if key in options}
     task = "multilabel" if np.ndim(truth) == 2 else None
-    ev = hantei.evaluate(truth, **{"y_score" if scored else "y_pred": other}, **kept, task=task, threshold=case.get("at_threshold"))
+    ev = hantei.evaluate(
+        truth,
+        **{"y_score" if scored else "y_pred": other},
+        **kept,
+        task=task,
+        threshold=case.get("at_threshold"),
+    )
     if function.startswith("confusion_matrix"):
         return ev.confusion.counts
     if function == "classification_report":
         return ev.classes[case["select"][0]][case["select"][1]].value
-    name = {"matthews_corrcoef": "mcc", "cohen_kappa_score": "kappa", "brier_score_loss": "brier"}.get(function, function.removesuffix("_score"))
-    return ev["_".join([name, *(options[key] for key in ("average", "weights") if key in options)])].value
+    name = {
+        "matthews_corrcoef": "mcc",
+        "cohen_kappa_score": "kappa",
+        "brier_score_loss": "brier",
+    }.get(function, function.removesuffix("_score"))
+    return ev[
+        "_".join([name, *(options[key] for key in ("average", "weights") if key in options)])
+    ].value
 
 
-@pytest.mark.parametrize("case", [case for key, case in CASES.items() if key not in ("c37", "c64", "c78")], ids=lambda case: case["id"])
+@pytest.mark.parametrize(
+    "case",
+    [case for key, case in CASES.items() if key not in ("c37", "c64", "c78")],
+    ids=lambda case: case["id"],
+)
 def test_evaluate(case):
     expect = case["expect"]
     if "error" in expect or case["id"] in ("c39", "c44"):
         with pytest.raises(hantei.InputError, match=f"(?i){expect.get('match', 'no rows')}"):
             through_evaluate(case)
     else:
-        np.testing.assert_allclose(through_evaluate(case), np.array(expect.get("value", np.nan), float), rtol=1e-8 if case["id"] == "c30" else 1e-14)
+        np.testing.assert_allclose(
+            through_evaluate(case),
+            np.array(expect.get("value", np.nan), float),
+            rtol=1e-8 if case["id"] == "c30" else 1e-14,
+        )

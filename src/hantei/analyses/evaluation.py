@@ -7,32 +7,42 @@ from typing import Any
 
 import numpy as np
 
+from hantei.analyses.calibration import NetBenefit, decision_curve
+from hantei.analyses.conditions import Condition
 from hantei.analyses.findings import Finding, about_data, about_model, finding, refuse_reversed
+from hantei.analyses.gate import Gated
 from hantei.analyses.listing import class_metrics, listed_metrics
-from hantei.analyses.result import Result
+from hantei.analyses.mistakes import mistakes
+from hantei.analyses.slices import Slice, Slicing, about_slices, judged, slice_rows
 from hantei.counts.confusion import Confusion
 from hantei.counts.scores import ScoreCounts
 from hantei.errors import InputError
+from hantei.formulas.calibration import Reliability, reliability
 from hantei.formulas.lookup import find_metric
-from hantei.formulas.summary import Summary, summarize
+from hantei.formulas.summary import summarize
 from hantei.formulas.table import Metric
 from hantei.formulas.values import ratio_of, require
 from hantei.inputs.columns import Columns, Request, read_columns
+from hantei.inputs.groups import groups_of
 from hantei.inputs.labels import Label
 from hantei.inputs.rows import Rows
 from hantei.inputs.settings import Settings
 from hantei.inputs.source import Source
+from hantei.inputs.vocabulary import match_classes
 from hantei.uncertainty.estimate import Estimate
 from hantei.uncertainty.evidence import Evidence
 from hantei.uncertainty.intervals import class_estimates, estimates
 
 
-class Evaluation(Result):
+class Evaluation(Gated):
     """The result of `hantei.evaluate`. `ev["recall"]` is an `Estimate`, computed when asked for."""
 
-    def __init__(self, evidence: Evidence, source: Source) -> None:
+    def __init__(
+        self, evidence: Evidence, source: Source, slicings: Sequence[Slicing] = ()
+    ) -> None:
         self.evidence = evidence
         self.source = source
+        self.slicings = slicings
         self.summary = summary = evidence.summary
         self.settings = evidence.settings
         self.scheme = scheme = summary.scheme
@@ -58,6 +68,10 @@ class Evaluation(Result):
         new = [metric for metric in metrics if metric.key not in self._estimates]
         self._estimates |= zip((m.key for m in new), estimates(new, self.evidence), strict=True)
         return {metric.key: self._estimates[metric.key] for metric in metrics}
+
+    def value(self, metric: Metric) -> float:
+        """A metric's value, without the work of its interval."""
+        return float(ratio_of(metric, self.summary, self.settings.prevalence).value)
 
     def __getitem__(self, name: str) -> Estimate:
         (estimate,) = self.estimates([self.metric(name)]).values()
@@ -107,11 +121,10 @@ class Evaluation(Result):
     @cached_property
     def findings(self) -> list[Finding]:
         summary, settings = self.summary, self.settings
-        accuracy = None
-        if summary.confusion is not None:
-            accuracy = float(ratio_of(self.metric("accuracy"), summary, settings.prevalence).value)
+        accuracy = summary.confusion and self.value(self.metric("accuracy"))
         return [
             *about_model(summary, settings, accuracy),
+            *about_slices(self.slices),
             *self._about_calibration(),
             *about_data(summary, self.source),
         ]
@@ -132,15 +145,60 @@ class Evaluation(Result):
                     shift=shift.value,
                 )
 
+    @cached_property
+    def slices(self) -> list[Slice]:
+        """The groups of each `by` column, worst first."""
+        return judged(self.slicings, self.summary, self.settings.confidence)
+
+    def reliability(self) -> Reliability:
+        """How often each probability came true. With N classes, of each row's highest."""
+        self.metric("brier")
+        if self.summary.forecasts is None:
+            raise InputError("needs-binary", metric="reliability")
+        return reliability(self.summary.forecasts.table())
+
+    def net_benefit(self, thresholds: Any = None) -> NetBenefit:
+        """What acting on the model is worth, beside treating all. Treating none is worth 0."""
+        self.metric("brier")
+        return decision_curve(self.scores, thresholds, self.settings.prevalence)
+
+    def mistakes(self, lang: str | None = None) -> Any:
+        """The wrong rows with all their columns, the most confident first, as a Polars frame."""
+        return mistakes(self.evidence, self.source, lang)
+
+    def _judged(self, condition: Condition) -> Iterator[tuple[str | None, Estimate]]:
+        if condition.diff:
+            raise InputError("diff-needs-comparison", condition=condition.text)
+        if condition.label is None:
+            condition.check_scale(self.metric(condition.metric))
+            yield None, self[condition.metric]
+            return
+        metric, (label,) = (
+            find_metric(condition.metric),
+            match_classes([condition.label], self.labels),
+        )
+        condition.check_scale(metric)
+        if label is None or metric.key not in self.classes.get(label, ()):
+            raise InputError("class-condition", condition=condition.text, labels=self.labels)
+        yield None, self.classes[label][metric.key]
+
     def __repr__(self) -> str:
         return f"<Evaluation: {self.task}, {self.rows:,} rows>"
 
 
-def evidence_of(rows: Rows, settings: Settings, *, keep_rows: bool = False) -> Evidence:
+def evaluated(
+    rows: Rows, columns: Columns, settings: Settings, source: Source, *, keep_rows: bool = False
+) -> Evaluation:
     summary = summarize(rows, spread=settings.intervals != "none")
     refuse_reversed(summary)
     needed = keep_rows or rows.cluster is not None or settings.intervals == "bootstrap"
-    return Evidence(summary, settings, rows.owned() if needed else None)
+    slicings = [
+        slice_rows(rows, groups_of(name, coded, settings.bins, rows.count), settings)
+        for name, coded in columns.by.items()
+    ]
+    return Evaluation(
+        Evidence(summary, settings, rows.owned() if needed else None), source, slicings
+    )
 
 
 def columns_of(matrix: Confusion, settings: Settings) -> tuple[Columns, Settings]:

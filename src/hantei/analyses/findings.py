@@ -16,6 +16,10 @@ from hantei.language import Phrase
 
 #: With fewer rows of a class than this, even no errors leave its error rate anywhere up to 12%.
 FEW_EXAMPLES = 30
+#: The findings that depend on the threshold.
+OF_PREDICTIONS = ("no-better-than-majority", "class-never-predicted")
+#: The findings that all the models of a comparison share.
+OF_DATA = ("class-absent", "few-examples", "rows-dropped", "labels-merged")
 # Standard deviations by chance: one-sided 5% for a finding, and 2.5% to stop and ask.
 _NOTABLE, _CONVINCING = 1.645, 1.96
 

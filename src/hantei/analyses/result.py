@@ -24,6 +24,8 @@ class View:
     explain: bool = False
     #: Show every metric, class and slice, not only the main ones.
     full: bool = False
+    #: Which of `hantei.plot`'s figures an image file gets. By default, the one that says most.
+    plot: str | None = None
     #: Name options as the command spells them.
     command_line: bool = False
     #: The outcome of requirements, to show with the result.
@@ -65,6 +67,25 @@ class Result:
         from hantei.presentation.output import save
 
         save(self, path, View(**view))
+
+    def to_flat(self) -> dict[str, float]:
+        """Every defined figure under one name, such as "recall" or "recall.low", for trackers."""
+        return self._render("flat", {})  # type: ignore[no-any-return]
+
+    def to_frame(self, table: str = "metrics", backend: str = "polars") -> Any:
+        """A tidy table of "metrics", "classes", "slices", "curves" or "differences".
+
+        `backend` is "polars", "pandas" or "pyarrow".
+        """
+        from hantei.presentation.frames import as_frame
+
+        return as_frame(self, table, backend)
+
+    def save_mistakes(self, path: str | os.PathLike[str], lang: str | None = None) -> None:
+        """Write the wrong rows as .xlsx, or as a .csv that Excel opens rightly."""
+        from hantei.presentation.spreadsheet import save_mistakes
+
+        save_mistakes(self, path, lang)
 
     def __str__(self) -> str:
         return self.to_text().rstrip("\n")

@@ -4,22 +4,37 @@ import csv
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from os.path import commonpath
 from typing import Annotated, Any, Literal
 
 import typer
 
 import hantei
+from hantei.analyses.conditions import parse_condition
 from hantei.analyses.result import View
-from hantei.api import run_evaluation
-from hantei.cli.console import progress_bar, reporting_errors, show, tell
-from hantei.cli.options import Data, Names, Shared, meaning, showing, spread, statistics
+from hantei.analyses.threshold import Goal
+from hantei.cli.console import NOT_MET, progress_bar, reporting_errors, show, tell
+from hantei.cli.options import (
+    Data,
+    Names,
+    Shared,
+    cell,
+    column,
+    goal,
+    meaning,
+    showing,
+    spread,
+    statistics,
+)
 from hantei.counts.confusion import Confusion
 from hantei.errors import InputError
 from hantei.files.file import File, expand
 from hantei.inputs.columns import Request, lone
 from hantei.inputs.settings import Settings
 from hantei.inputs.vocabulary import known_pair, tidy
+from hantei.jobs import run_comparison, run_evaluation, run_thresholds
 from hantei.language import Phrase
+from hantei.loading import Progress
 from hantei.presentation.output import FORMATS, render, save
 from hantei.presentation.writing import check_target
 
@@ -41,7 +56,11 @@ Metrics = Annotated[Names, statistics("One more metric to list, such as f2. Repe
 Threshold = Annotated[
     str | None, meaning("Scores at or above it are positive. 0.5 for probabilities.", "T")
 ]
-Cell = Annotated[int | None, typer.Option(metavar="N", show_default=False)]
+By = Annotated[Names, column("Evaluate each group of this column too. Repeatable.", "COL")]
+Bins = Annotated[
+    int, column("Quantiles to cut a numeric --by into: 5, or 0 to keep its values apart.", "N")
+]
+Require = Annotated[Names, goal("Exit 1 unless this holds. Repeatable.", '"recall>=0.9"')]
 
 
 def _version(asked: bool) -> None:
@@ -99,60 +118,198 @@ def _request(data: Data, by: Names = None) -> Request:
 def _files(paths: list[str], shared: Shared, data: Data) -> list[File]:
     """The input files, once it is sure that no output would replace one."""
     files = expand([File(path, shared.sheet, shared.encoding, data.decimal) for path in paths])
+    names = [file.name for file in files]
     for path in shared.output or ():
-        check_target(path, FORMATS, [file.name for file in files])
+        check_target(path, FORMATS, names)
+    if data.errors:
+        check_target(data.errors, (".csv", ".xlsx"), names)
     return files
 
 
-def _run(shared: Shared, analyse: Callable[[Any], Any], rows: Rows = None) -> None:
-    view = View(shared.lang, rows or "truth", shared.explain, shared.full, command_line=True)
+def _run(
+    shared: Shared,
+    analyse: Callable[[Progress], Any],
+    *,
+    errors: str | None = None,
+    rows: Rows = None,
+    require: Names = None,
+) -> None:
+    view = View(
+        shared.lang, rows or "truth", shared.explain, shared.full, shared.plot, command_line=True
+    )
     with reporting_errors(view.voice):
+        for condition in require or ():
+            parse_condition(condition)
         with progress_bar(view.voice) as progress:
             result = analyse(progress)
-        form = shared.format or "text"
-        text = render(result, form, view)
-        for path in shared.output or ():
-            save(result, path, view)
+            view = replace(view, checks=tuple(result.check(require)) if require else ())
+            form = shared.format or "text"
+            text = render(result, form, view)
+            if errors:
+                result.save_mistakes(errors, shared.lang)
+            for path in shared.output or ():
+                save(result, path, view)
         show(text, for_program=form != "text")
-        for path in shared.output or ():
+        for path in filter(None, [*(shared.output or ()), errors]):
             tell(Phrase("command.saved", file=path), view.voice)
+    if not all(check.passed for check in view.checks):
+        raise typer.Exit(NOT_MET)
 
 
-@app.command(epilog="Example: hantei report predictions.csv --truth label --score probability")
+def _examples(*lines: str) -> str:
+    return "\n\n".join(["Examples:", *(f"hantei {line}" for line in lines)])
+
+
+@app.command(
+    epilog=_examples(
+        "report predictions.csv",
+        "report log.xlsx --truth visual --score anomaly --by line -o report.html",
+        'report part-*.parquet --require "recall.low>=0.9" --errors wrong.xlsx',
+    )
+)
 @spread
 def report(
     files: Files,
     data: Data,
     shared: Shared,
     threshold: Threshold = None,
+    by: By = None,
+    bins: Bins = 5,
     metric: Metrics = None,
     rows: Rows = None,
+    require: Require = None,
+    calibration: Annotated[
+        bool, statistics("Can the probabilities be trusted?", None, "--calibration")
+    ] = False,
 ) -> None:
     """Evaluate the predictions in a file."""
 
-    def analyse(progress: Any) -> Any:
-        settings = _settings(shared, data, threshold=_number(threshold), metrics=metric or ())
-        return run_evaluation(_request(data), _files(files, shared, data), settings, progress)
+    def analyse(progress: Progress) -> Any:
+        settings = _settings(
+            shared,
+            data,
+            threshold=_number(threshold),
+            metrics=metric or (),
+            calibration=calibration,
+            bins=bins,
+        )
+        return run_evaluation(_request(data, by), _files(files, shared, data), settings, progress)
 
-    _run(shared, analyse, rows)
+    _run(shared, analyse, errors=data.errors, rows=rows, require=require)
 
 
-@app.command(epilog="Example: hantei counts --tp 60 --fp 10 --fn 10 --tn 20")
+@app.command(
+    epilog=_examples(
+        "counts --tp 60 --fp 10 --fn 10 --tn 20",
+        'counts --matrix "50,3;4,43" --labels cat,dog --rows truth',
+    )
+)
 @spread
 def counts(
     shared: Shared,
-    tp: Cell = None, fp: Cell = None, fn: Cell = None, tn: Cell = None,
-    matrix: Annotated[str | None, typer.Option(metavar='"50,3;4,43"', help="A whole matrix. Needs --rows.")] = None,
-    metric: Metrics = None, rows: Rows = None,
-) -> None:  # fmt: skip
+    tp: Annotated[int | None, cell("Positives that were found.", "N")] = None,
+    fp: Annotated[int | None, cell("Negatives that were called positive.", "N")] = None,
+    fn: Annotated[int | None, cell("Positives that were missed.", "N")] = None,
+    tn: Annotated[int | None, cell("Negatives that were passed.", "N")] = None,
+    matrix: Annotated[str | None, cell("A whole matrix. It needs --rows.", '"50,3;4,43"')] = None,
+    metric: Metrics = None,
+    rows: Rows = None,
+    require: Require = None,
+) -> None:
     """Evaluate a confusion matrix that you already have."""
 
-    def analyse(_: Any) -> Any:
+    def analyse(_: Progress) -> Any:
         settings = _settings(shared, Data(), metrics=metric or ())
         confusion = _matrix(matrix, rows, [tn, fp, fn, tp], settings)
         return run_evaluation(Request(confusion), None, replace(settings, labels=None))
 
-    _run(shared, analyse, rows)
+    _run(shared, analyse, rows=rows, require=require)
+
+
+@app.command(
+    epilog=_examples(
+        "threshold scores.csv",
+        'threshold scores.csv --keep "recall>=0.95"',
+        "threshold scores.csv --cost-fn 50 --cost-fp 1 --prevalence 0.002",
+    )
+)
+@spread
+def threshold(
+    files: Files,
+    data: Data,
+    shared: Shared,
+    keep: Annotated[Names, goal("What must hold on new rows.", '"recall>=0.95"')] = None,
+    maximize: Annotated[
+        str | None, goal("The metric to make as good as possible.", "METRIC")
+    ] = None,
+    cost_fn: Annotated[float | None, goal("The cost of a miss.", "X")] = None,
+    cost_fp: Annotated[float | None, goal("The cost of a false alarm.", "Y")] = None,
+    in_sample: Annotated[
+        bool, goal("Meet --keep on these rows only, with no promise.", None, "--in-sample")
+    ] = False,
+    rows: Rows = None,
+) -> None:
+    """Choose a threshold by what matters, with a promise that holds on new rows."""
+
+    def analyse(progress: Progress) -> Any:
+        wanted = Goal(keep, maximize, cost_fn, cost_fp, in_sample)
+        return run_thresholds(
+            _request(data), _files(files, shared, data), _settings(shared, data), wanted, progress
+        )
+
+    _run(shared, analyse, errors=data.errors, rows=rows)
+
+
+@app.command(
+    epilog=_examples(
+        "compare both.csv --score old --score new",
+        'compare old.csv new.csv --id id --require "diff.roc_auc.low>=-0.01" --format markdown',
+        "compare both.csv --score old_cat,old_dog,old_fox --score new_cat,new_dog,new_fox",
+    )
+)
+@spread
+def compare(
+    files: Files,
+    data: Data,
+    shared: Shared,
+    id: Annotated[
+        str | None, column("Join the files by this column. Each is one model.", "COL")
+    ] = None,
+    metric: Annotated[
+        str | None, statistics("The metric that the verdict follows.", "NAME")
+    ] = None,
+    threshold: Threshold = None,
+    by: By = None,
+    bins: Bins = 5,
+    require: Require = None,
+) -> None:
+    """Is a new model really better? The first is the baseline."""
+
+    def analyse(progress: Progress) -> Any:
+        request = _request(data, by)
+        if id is None:
+            preds, scores = _models(data.pred), _models(data.score)
+            # As many of each: a model is a column of predictions with its scores.
+            paired = len(preds) == len(scores) > 1
+            request = replace(
+                request,
+                preds=preds,
+                scores=dict(zip(preds, scores.values(), strict=True)) if paired else scores,
+            )
+        settings = _settings(shared, data, threshold=_number(threshold), bins=bins)
+        return run_comparison(request, _files(files, shared, data), settings, metric, id, progress)
+
+    _run(shared, analyse, errors=data.errors, require=require)
+
+
+def _models(given: Names) -> dict[str, list[str]]:
+    """Each model's columns by its name, which is what those columns' names start with."""
+    models: dict[str, list[str]] = {}
+    for text in given or ():
+        columns = next(csv.reader([text], skipinitialspace=True), [text])
+        name = columns[0] if len(columns) == 1 else commonpath(columns).strip("_.: ") or text
+        models[f"{name} ({len(models) + 1})" if name in models else name] = columns
+    return models
 
 
 def _matrix(text: str | None, rows: Rows, cells: list[Any], settings: Settings) -> Confusion:

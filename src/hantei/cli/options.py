@@ -19,6 +19,7 @@ def _in(panel: str) -> Callable[..., Any]:
 
 column, meaning, reading = _in("Columns"), _in("Classes"), _in("Reading")
 statistics, showing = _in("Statistics"), _in("Output")
+cell, goal = _in("Counts"), _in("Goal")
 Names = list[str] | None
 
 
@@ -45,6 +46,7 @@ class Data:
     decimal: Annotated[
         Literal["point", "comma"] | None, reading("The decimal mark, where 1,234 is ambiguous.")
     ] = None
+    errors: Annotated[str | None, showing("Save the wrong rows as .csv or .xlsx.", "FILE")] = None
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,9 @@ class Shared:
             "--output",
             "-o",
         ),
+    ] = None
+    plot: Annotated[
+        str | None, showing("The figure for an image file, such as roc or confusion.", "NAME")
     ] = None
     lang: Annotated[Literal["en", "ja"] | None, showing("By default, the locale's language.")] = (
         None

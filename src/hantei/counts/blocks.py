@@ -7,7 +7,6 @@ import numpy as np
 from hantei.counts.sorting import FEW_ROWS, ONE, run_starts, scores_of
 from hantei.inputs.arrays import Array
 
-
 _TRUE = np.ones(1, bool)
 
 
@@ -82,6 +81,9 @@ class Table(NamedTuple):
     def mass(self) -> Mass:
         sums = [column.sum().item() for column in self[1:] if column is not None]
         return Mass(*sums) if len(sums) == 4 else Mass(*sums, *sums)
+
+    def part(self, span: slice) -> "Table":
+        return Table(*(column if column is None else column[span] for column in self))  # type: ignore[arg-type]
 
     def table(self) -> "Table":
         return self

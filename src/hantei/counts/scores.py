@@ -1,6 +1,7 @@
 """The score table: distinct scores in order, with the positive and negative mass at each."""
 
 import bisect
+import copy
 import itertools
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
@@ -172,15 +173,22 @@ class ScoreCounts:
         if (self.labels, self.lower_is_positive) != (other.labels, other.lower_is_positive):
             raise InputError("scores-unlike")
         merged = merge_tables([self.table(), other.table()])
-        return self.from_table(merged)
+        return self.from_table(merged, self.labels, self.lower_is_positive)
 
-    def from_table(self, table: Table) -> "ScoreCounts":
-        """Another table of the same classes and orientation."""
-        blocks = [
-            Table(*(column if column is None else column[span] for column in table))  # type: ignore[arg-type]
-            for span in spans(table.size) or [slice(0, 0)]
-        ]
-        return ScoreCounts(blocks, table.scores.dtype, self.labels, self.lower_is_positive)
+    @classmethod
+    def from_table(cls, table: Table, *orientation: Any) -> "ScoreCounts":
+        blocks = [table.part(span) for span in spans(table.size) or [slice(0, 0)]]
+        return cls(blocks, table.scores.dtype, *orientation)
+
+    def merged(self) -> "ScoreCounts":
+        """The table as one block, for work whose result must not depend on where blocks end."""
+        return ScoreCounts([self.table()], self.dtype, self.labels, self.lower_is_positive)
+
+    def placed(self, above: Mass, total: Mass) -> "ScoreCounts":
+        """This table as one stretch of a larger one."""
+        stretch = copy.copy(self)
+        stretch.above, stretch.total = [above.plus(mass) for mass in self.above], total
+        return stretch
 
     def __repr__(self) -> str:
         total = self.total

@@ -11,8 +11,9 @@ MISSING = frozenset({
     "", "na", "n/a", "nan", "-nan", "null", "<na>", "#n/a", "#nv", "#div/0!", "#value!", "#ref!",
     "#name?", "#num!", "#null!",
 })  # fmt: skip
-#: These may be missing values, but could be classes.
-MAYBE_MISSING = frozenset({"none", "-", "--", "?", "—", "–", "―", "ー", ".", "不明"})
+#: These are missing values too, unless the other labels make classes of them.
+DASHES = frozenset({"-", "--", "?", "—", "–", "―", "ー", "."})
+NONE_WORDS = frozenset({"none", "不明"})
 
 # One mark before exactly three digits: a decimal mark, or one between thousands.
 _EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}(e-2)?$"
@@ -46,7 +47,7 @@ def parse_numbers(
                 return plain.to_numpy(), decimal
 
     text = column.str.normalize("NFKC").str.strip_chars(" \t\r\"'").str.to_lowercase()
-    absent = text.is_in(list(MISSING | MAYBE_MISSING)).fill_null(True)
+    absent = text.is_in(list(MISSING | DASHES | NONE_WORDS)).fill_null(True)
     # As an exponent, a percentage gives the very same float as its fraction would.
     text = text.str.replace(r"\s*%$", "e-2").str.replace_all("−", "-", literal=True)
     fits = {mark: text.str.contains(_pattern(mark)) & ~absent for mark in _MARKS}

@@ -38,6 +38,9 @@ class Piece(NamedTuple):
     def lines(self, rows: Array) -> Array:
         return self.batch.lines_of(self.in_batch(rows))
 
+    def column(self, name: str) -> pl.Series:
+        return self.batch.frame[find_column(name, self.table.sample.columns)]
+
     def in_batch(self, rows: Array) -> Array:
         return rows if self.columns.origin is None else self.columns.origin[rows]
 
@@ -51,6 +54,7 @@ class Reader:
     settings: Settings
     progress: Progress | None = None
     _tables: dict[int, Table] = field(default_factory=dict)
+    _skipped: dict[int, int] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         with reading(self.files[0]):
@@ -64,20 +68,24 @@ class Reader:
             self._tables[0] = table
         return table
 
-    def pieces(self, *, all_columns: bool = False) -> Iterator[Piece]:
+    def pieces(self, *, all_columns: bool = False, also: Sequence[str] = ()) -> Iterator[Piece]:
+        """`also` names columns to read as text beside those of the request."""
         wanted = wanted_columns(self.request)
         for number, file in enumerate(self.files):
             with reading(file):
                 table = self._table(number)
                 headers = table.sample.columns
                 own = {name: find_column(name, headers) for name in wanted}
-                kinds: dict[str, Kind] = dict.fromkeys(headers, "text") if all_columns else {}
+                extra = headers if all_columns else [find_column(name, headers) for name in also]
+                kinds: dict[str, Kind] = dict.fromkeys(extra, "text")
                 kinds |= {own[name]: kind for name, kind in wanted.items()}
                 decimals = dict.fromkeys(wanted, file.decimal)
+                self._skipped[number] = table.skipped
                 for batch in table.batches(kinds):
                     if self.progress:
                         self.progress(file.name, (number + batch.progress) / len(self.files))
                     batch = _without_repeated_headers(batch, list(own.values()))
+                    self._skipped[number] += batch.skipped
                     yield Piece(table, batch, self._convert(table, batch, own, decimals))
 
     def _convert(
@@ -108,27 +116,27 @@ class Reader:
             raise _located(error, table, batch, own, wanted_columns(self.request)) from None
 
     def read(self) -> tuple[Columns, Settings, Source]:
-        pile, skipped = Pile(), {}
-        for table, batch, columns in self.pieces():
-            pile.add(replace(columns, origin=None))
-            skipped[table.file.name] = skipped.get(table.file.name, table.skipped) + batch.skipped
-        columns = pile.whole()
+        pile = Pile()
+        for piece in self.pieces():
+            pile.add(replace(piece.columns, origin=None))
+        columns, notes = self.settled(pile.whole())
         with self.locating():
             spellings = unify(columns, self.settings.labels)
         columns = spellings.applied(columns)
+        names = tuple(file.name for file in self.files)
+        source = Source(functools.partial(self._scan, spellings), names, notes, spellings.merged)
+        return columns, as_in_file(self.settings, columns), source
+
+    def settled(self, columns: Columns) -> tuple[Columns, tuple[Phrase, ...]]:
+        """The columns less any that was wrongly guessed, and notes on how they were read."""
         first, notes = self._table(0), []
         if self._guessed and columns.preds and _is_confidence(columns):
             notes.append(Phrase("reading.confidence", column=self._guessed[0]))
             self.request, columns = replace(self.request, scores={}), replace(columns, scores={})
-        if total := sum(skipped.values()):
+        if total := sum(self._skipped.values()):
             notes.append(Phrase("reading.skipped", rows=total))
-        source = Source(
-            functools.partial(self._scan, spellings),
-            tuple(file.name for file in self.files),
-            (*first.notes, *_role_notes(self.request), *notes, *unused_hints(first, self.request)),
-            spellings.merged,
-        )
-        return columns, as_in_file(self.settings, columns), source
+        hints = unused_hints(first, self.request)
+        return columns, (*first.notes, *_role_notes(self.request), *notes, *hints)
 
     def _scan(self, spellings: Spellings, all_columns: bool) -> Iterator[Passage]:
         for piece in self.pieces(all_columns=all_columns):
@@ -136,9 +144,9 @@ class Reader:
                 columns = spellings.applied(piece.columns)
             except KeyError:
                 raise InputError("rows-changed") from None
-            yield Passage(columns, functools.partial(self._describe, piece))
+            yield Passage(columns, functools.partial(self.describe, piece))
 
-    def _describe(self, piece: Piece, rows: Array) -> pl.DataFrame:
+    def describe(self, piece: Piece, rows: Array) -> pl.DataFrame:
         frame = piece.batch.frame[piece.in_batch(rows)]
         place = {"file": [piece.table.file.name] * len(rows)} if len(self.files) > 1 else {}
         places = pl.DataFrame(

@@ -13,7 +13,7 @@ from hantei.errors import InputError
 from hantei.files.headers import header_key, is_data, usual_role
 from hantei.files.spellings import is_fraction, typed
 from hantei.files.table import Kind, Table
-from hantei.inputs.columns import Request, lone, unknown_column
+from hantei.inputs.columns import Request, as_names, lone, unknown_column
 from hantei.inputs.labels import Label
 from hantei.inputs.vocabulary import class_in_header, match_classes, tidy
 from hantei.language import Phrase
@@ -21,13 +21,6 @@ from hantei.language import Phrase
 _OPTION = {"truth": "y_true", "pred": "y_pred", "score": "y_score"}
 _COUNT_NAMES = ("count", "counts", "freq", "frequency", "件数", "個数", "度数")
 _WEIGHT_NAMES = ("weight", "weights", "sampleweight", "重み")
-
-
-def as_names(value: Any) -> list[str]:
-    names = [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
-    if not all(isinstance(name, str) for name in names):
-        raise InputError("names-for-files")
-    return names
 
 
 def wanted_columns(request: Request) -> dict[str, Kind]:

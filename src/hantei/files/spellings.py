@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hantei.errors import InputError
-from hantei.files.numerals import MAYBE_MISSING, MISSING
+from hantei.files.numerals import DASHES, MISSING, NONE_WORDS
 from hantei.inputs.columns import Columns
 from hantei.inputs.labels import Coded, Label
 from hantei.inputs.settings import Settings
@@ -51,8 +51,9 @@ def with_gaps(coded: Coded, declared: Sequence[Label] | None) -> Coded:
     """The column with None for each mark of a missing value that is not a declared class."""
     texts = {value: _text(value) for value in coded.values if isinstance(value, str)}
     folded = {text.casefold() for text in texts.values()} - MISSING
-    rest = {typed(text) for text in folded - MAYBE_MISSING}
-    marks = MISSING | MAYBE_MISSING if len(rest) == 2 and known_pair(rest) else MISSING
+    rest = {typed(text) for text in folded - DASHES - NONE_WORDS}
+    marks = MISSING | (DASHES if rest and not any("+" in text for text in folded) else set())
+    marks |= NONE_WORDS if len(rest) == 2 and known_pair(rest) else set()
     gaps = {
         v for v, text in texts.items() if text.casefold() in marks and text not in (declared or ())
     }

@@ -82,8 +82,8 @@ def open_json(file: File) -> Table:
     encoding = encoding_of(file)
     notes = [encoding_note(encoding)]
     lines = next(utf8_chunks(file, encoding))[0].split(b"\n", HEAD_ROWS)[:HEAD_ROWS]
-    lines = [line.strip() for line in lines if line.strip()]
-    if len(lines) > 1 and lines[0].startswith(b"{") and lines[0].endswith(b"}"):
+    records = [line.strip() for line in lines if line.strip()]
+    if len(records) > 1 and records[0].startswith(b"{") and records[0].endswith(b"}"):
         sample = _read_lines(file, b"\n".join(lines), 1).frame
         return Table(
             file, sample, lambda wanted: _line_batches(file, encoding, wanted), notes=notes

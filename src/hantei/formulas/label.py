@@ -187,3 +187,8 @@ def error_rate(c: Counts) -> Proportion:
 def exact_match(c: Counts) -> Proportion:
     """Whether all the labels of a row are right, from that row's counts."""
     return Proportion(1.0 * (c.fp + c.fn == 0), of=1)
+
+
+def expected_cost(c: Counts, costs: tuple[float, float]) -> Ratio:
+    """Mean cost of a row, given the cost of a miss and that of a false alarm."""
+    return Ratio(costs[0] * c.fn + costs[1] * c.fp, of=(c.tp + c.tn) + (c.fp + c.fn))

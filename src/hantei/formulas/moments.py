@@ -113,9 +113,11 @@ def block_sums(block: Block, above: Mass, total: Mass, spread: bool = True) -> B
     outline: Sequence[Array] = (steps.tp, steps.fp, squares.tp, squares.fp)
     if total.pos**2 > _OUTLINE_STEPS * total.pos_squares and len(steps.tp):
         levels = _outline_levels() * total.pos
-        inside = levels[slice(*levels.searchsorted([above.pos, steps.tp[-1]]))]
+        inside = levels[slice(*levels.searchsorted([above.pos, steps.tp[-1]], side="right"))]
         at = np.unique(
-            np.append(steps.tp.searchsorted(inside.astype(steps.tp.dtype)), len(steps.tp) - 1)
+            steps.tp.searchsorted(
+                np.ceil(inside).astype(int) if steps.tp.dtype.kind == "i" else inside
+            )
         )
         outline = [column[at] for column in outline]
     return BlockSums(auc, precision, _misordered(steps, squares, total), outline)
@@ -125,7 +127,8 @@ def block_sums(block: Block, above: Mass, total: Mass, spread: bool = True) -> B
 def _outline_levels() -> Array:
     """Shares of the positives: even, and finer toward both ends, where single rows matter."""
     near = np.geomspace(1e-9, 0.05, _OUTLINE_STEPS // 4)
-    return np.sort(np.concatenate([near, 1 - near, np.linspace(0, 1, _OUTLINE_STEPS // 2)]))
+    shares = np.sort(np.concatenate([near, 1 - near, np.linspace(0, 1, _OUTLINE_STEPS // 2)]))
+    return shares * (1 - 1e-11)  # Just off the round shares, where rounding would decide.
 
 
 def _misordered(steps: Steps, squares: Steps, total: Mass) -> tuple[float, float, float, float]:

@@ -62,8 +62,9 @@ class Summary:
         rankings = [
             mine + theirs for mine, theirs in zip(self.rankings, other.rankings, strict=True)
         ]
+        # Scores beyond [0, 1] in either part take away the default threshold from both.
         return Summary(
-            self.scheme,
+            other.scheme if self.scheme.probabilities else self.scheme,
             self.rows + other.rows,
             self.support + other.support,
             self.weighted or other.weighted,
@@ -109,19 +110,19 @@ def summarize(rows: Rows, reads: Collection[str] = EVERYTHING, *, spread: bool =
     if rows.score.ndim == 2 and {"steps", "pairs"} & set(reads):
         by_class = replace(rows, score=by_column(rows.score).T)
         if "steps" in reads:
-            summary = replace(summary, rankings=_rankings(by_class))
+            summary = replace(summary, rankings=rankings_of(by_class))
         if "pairs" in reads and scheme.mode == "classes":
-            balanced = _rankings(equal_classes(by_class, support))
+            balanced = rankings_of(equal_classes(by_class, support))
             summary = replace(summary, pair_ranks=[RankSums.of(c, spread=spread) for c in balanced])
     elif rows.score.ndim == 1 and {"steps", "table"} & set(reads):
-        summary = replace(summary, rankings=_rankings(rows))
+        summary = replace(summary, rankings=rankings_of(rows))
     if "steps" in reads:
         summary = summary.ranked(spread=spread)
     if not are_probabilities(rows):
         return summary
     if "table" in reads and scheme.mode != "multilabel":
         forecasts = (
-            summary.rankings[0] if scheme.mode == "binary" else _rankings(top_label(rows))[0]
+            summary.rankings[0] if scheme.mode == "binary" else rankings_of(top_label(rows))[0]
         )
         summary = replace(summary, forecasts=forecasts)
     if "rows" in reads:
@@ -130,23 +131,22 @@ def summarize(rows: Rows, reads: Collection[str] = EVERYTHING, *, spread: bool =
     return summary
 
 
-def _rankings(rows: Rows) -> list[ScoreCounts]:
+def rankings_of(rows: Rows) -> list[ScoreCounts]:
+    """The score table of each column."""
     assert rows.score is not None
     scheme, score, mass, squares = rows.scheme, rows.score, rows.mass, rows.squares
 
-    def count(question: int) -> ScoreCounts:
-        if score.ndim == 1:
-            column, positive, labels = score, rows.truth.view(bool), scheme.labels
-        else:
-            column, positive = score[:, question], rows.belongs(rows.truth, question)
-            labels = (f"not {scheme.labels[question]}", scheme.labels[question])
+    def count(column: int) -> ScoreCounts:
         return count_scores(
-            column, positive, mass, squares,
-            signed=rows.signed, labels=(labels[0], labels[1]), lower_is_positive=scheme.lower_is_positive,
-        )  # fmt: skip
+            *rows.scored_by(column),
+            mass,
+            squares,
+            signed=rows.signed,
+            labels=scheme.sides(column),
+            lower_is_positive=scheme.lower_is_positive,
+        )
 
-    questions = range(1 if score.ndim == 1 else score.shape[1])
-    return each(count, questions, score.size if len(rows) > BLOCK // 8 else 0)
+    return each(count, range(rows.score_columns), score.size if len(rows) > BLOCK // 8 else 0)
 
 
 def equal_classes(rows: Rows, support: Array) -> Rows:

@@ -72,7 +72,7 @@ class Metric:
     #: Whether a report has it without being asked.
     listed: bool = True
     takes_parameter: bool = False
-    parameter: float | None = None
+    parameter: Any = None
     #: How the values of the classes become one.
     average: str | None = None
 

@@ -64,6 +64,8 @@ def lacking(metric: Metric, summary: Summary) -> str | None:
         return "needs-threshold"
     if not summary.ranks:
         return "needs-scores"
+    if metric.average == "ovo" and not summary.pair_ranks:
+        return "needs-rows"
     if metric.reads != "steps" and not summary.losses:
         return "needs-probabilities"
     if summary.thinned and metric.reads != "rows" and metric.name not in RankSums._fields:

@@ -35,6 +35,26 @@ class Request:
     cluster: Any = None
     by: Any = None
 
+    def names(self) -> list[str]:
+        """The columns that the roles name."""
+        roles = (
+            self.truth,
+            *self.preds.values(),
+            *self.scores.values(),
+            self.weight,
+            self.count,
+            self.cluster,
+            self.by,
+        )
+        return list(dict.fromkeys(name for role in roles for name in as_names(role)))
+
+
+def as_names(role: Any) -> list[str]:
+    names = [] if role is None else list(role) if isinstance(role, list | tuple) else [role]
+    if not all(isinstance(name, str) for name in names):
+        raise InputError("names-only")
+    return names
+
 
 def lone(value: Any) -> dict[str, Any]:
     return {} if value is None else {"": value}
@@ -54,10 +74,12 @@ class Columns:
     #: Where each row stood in the input, once any are left out.
     origin: Array | None = None
     dropped: int = 0
+    #: The models in order, where that is not the order of `preds` and then `scores`.
+    order: tuple[str, ...] = ()
 
     @property
     def models(self) -> list[str]:
-        return list({**self.preds, **self.scores})
+        return list(self.order or {**self.preds, **self.scores})
 
     def required(self) -> list[Target]:
         """The columns in which no value may be missing."""

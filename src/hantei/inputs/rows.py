@@ -70,13 +70,19 @@ class Rows:
         """Which rows of `truth` or `pred` say yes to one class."""
         return labels[:, question] if labels.ndim == 2 else labels == question  # type: ignore[no-any-return]
 
+    @property
+    def score_columns(self) -> int:
+        return 0 if self.score is None else 1 if self.score.ndim == 1 else self.score.shape[1]
+
+    def scored_by(self, column: int) -> tuple[Array, Array]:
+        """One column of scores, and the rows that are positive for it."""
+        assert self.score is not None
+        if self.score.ndim == 1:
+            return self.score, self.truth.view(bool)
+        return self.score[:, column], self.belongs(self.truth, column)
+
     def scored(self) -> Iterator[tuple[Array, Array]]:
-        """Each column of scores, with the rows that are positive for it."""
-        if self.score is not None and self.score.ndim == 1:
-            yield self.score, self.truth.view(bool)
-        elif self.score is not None:
-            for question in range(self.score.shape[1]):
-                yield self.score[:, question], self.belongs(self.truth, question)
+        return map(self.scored_by, range(self.score_columns))
 
 
 def prepare(columns: Columns, settings: Settings) -> dict[str, Rows]:

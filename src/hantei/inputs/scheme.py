@@ -15,7 +15,7 @@ from hantei.inputs.vocabulary import class_in_header, known_pair, match_classes,
 
 MOST_CLASSES = 100_000
 # With fewer rows than this, an odd set of labels may be chance rather than a wrong column.
-_TELLING_ROWS = 20
+TELLING_ROWS = 20
 
 #: "binary" has a positive class. "classes" reports on each class, even if there are only two.
 Mode = Literal["binary", "classes", "multilabel"]
@@ -43,6 +43,12 @@ class Scheme:
         if self.task == "multilabel":
             return "multilabel"
         return "classes" if self.positive is None else "binary"
+
+    def sides(self, column: int) -> tuple[Label, Label]:
+        """The negative and the positive class of a column of scores."""
+        if self.mode == "binary":
+            return self.labels[0], self.labels[1]
+        return f"not {self.labels[column]}", self.labels[column]
 
 
 def resolve(columns: Columns, settings: Settings) -> dict[str, Scheme]:
@@ -88,7 +94,9 @@ def _single_label(truth: Coded, columns: Columns, settings: Settings) -> Scheme:
             raise InputError("matrix-as-labels", name=pred.name, columns=pred.values.shape[1])
         preds.append(pred)
     _refuse_identifiers(truth, preds)
-    synonyms = {word: same for pred in preds for word, same in _synonyms(truth, pred).items()}
+    synonyms = {
+        word: same for pred in preds for word, same in synonyms_between(truth, pred).items()
+    }
     preds = [pred._replace(values=[synonyms.get(v, v) for v in pred.values]) for pred in preds]
     labels = _declared(truth, preds, settings.labels) or _observed(truth, preds, columns)
     labels = [int(label) if isinstance(label, float) else label for label in labels]
@@ -119,7 +127,7 @@ def _refuse_identifiers(truth: Coded, preds: list[Coded]) -> None:
         refuse_too_many(column)
     for pred in preds:
         few, many = sorted((truth, pred), key=lambda column: len(column.values))
-        if len(few.values) > 2 or len(many.values) < _TELLING_ROWS / 2:
+        if len(few.values) > 2 or len(many.values) < TELLING_ROWS / 2:
             continue
         # A model may well give one answer for many classes, but not for as many as there are rows.
         if many is pred and len(few.values) == 2 and not isinstance(many.values[0], str):
@@ -131,14 +139,12 @@ def _refuse_identifiers(truth: Coded, preds: list[Coded]) -> None:
             raise InputError("identifiers", name=many.name, classes=len(many.values))
 
 
-def _synonyms(truth: Coded, pred: Coded) -> dict[Label, Label]:
+def synonyms_between(truth: Coded, pred: Coded) -> dict[Label, Label]:
     """Match two vocabularies that say the same thing, such as OK/NG and 良品/不良品."""
     ours, theirs = known_pair(truth.values), known_pair(pred.values)
     if not ours or not theirs or ours.family != theirs.family:
         return {}
     if known_pair({*truth.values, *pred.values}):
-        return {}
-    if isinstance(ours.positive, str) != isinstance(theirs.positive, str):
         return {}
     return {word: same for word, same in zip(theirs[:2], ours[:2], strict=True) if word != same}
 
@@ -167,7 +173,7 @@ def _observed(truth: Coded, preds: list[Coded], columns: Columns) -> list[Label]
         if len(actual | called) <= 2 and (len(actual) + len(called) > 2 or known_pair(labels)):
             continue
         two_each = len(actual) == len(called) == 2 and actual != called
-        telling = rows >= _TELLING_ROWS or (known_pair(actual) and known_pair(called))
+        telling = rows >= TELLING_ROWS or (known_pair(actual) and known_pair(called))
         if (two_each and telling) or (not actual & called and len(labels) > 2):
             raise InputError(
                 "unrelated-labels",

@@ -3,7 +3,7 @@
 import math
 import numbers
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias, TypedDict, get_args
 
 import numpy as np
 
@@ -14,6 +14,24 @@ from hantei.inputs.labels import Label
 Task: TypeAlias = Literal["binary", "multiclass", "multilabel"]
 Intervals: TypeAlias = Literal["safe", "classic", "bootstrap", "none"]
 Missing: TypeAlias = Literal["error", "drop"]
+
+
+class Options(TypedDict, total=False):
+    """`Settings` as keyword arguments."""
+
+    pos_label: Label | None
+    labels: Any
+    threshold: float | None
+    lower_is_positive: bool
+    task: Task | None
+    prevalence: float | None
+    confidence: float
+    intervals: Intervals
+    missing: Missing
+    seed: int
+    metrics: Any
+    calibration: bool
+    bins: int
 
 
 @dataclass(frozen=True)
@@ -32,6 +50,7 @@ class Settings:
     seed: int = 0
     metrics: tuple[str, ...] = ()
     calibration: bool = False
+    bins: int = 5
 
     def __post_init__(self) -> None:
         check_choice("intervals", self.intervals, get_args(Intervals))
@@ -46,8 +65,11 @@ class Settings:
             raise InputError("prevalence", value=self.prevalence)
         if self.threshold is not None and not is_number(self.threshold):
             raise InputError("threshold", value=self.threshold)
-        if not isinstance(self.seed, numbers.Integral) or self.seed < 0:
-            raise InputError("seed", value=self.seed)
+        for option, value in (("seed", self.seed), ("bins", self.bins)):
+            if not isinstance(value, numbers.Integral) or not 0 <= value < (
+                1000 if option == "bins" else math.inf
+            ):
+                raise InputError(option, value=value)
         object.__setattr__(self, "pos_label", _plain(self.pos_label))
         metrics = (self.metrics,) if isinstance(self.metrics, str) else tuple(self.metrics)
         object.__setattr__(self, "metrics", metrics)

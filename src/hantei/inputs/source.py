@@ -29,6 +29,8 @@ class Source:
     #: The spellings that were taken for each label, where there were several.
     merged: dict[Label, list[str]] = field(default_factory=dict)
     dropped: int = 0
+    #: Which of the columns' models a result is about.
+    model: str = ""
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickled result carries no rows."""

@@ -4,6 +4,7 @@ A catalogue entry is a `str.format` template with these additions:
 
 - `{label:q}` quotes a value, or each of a list.
 - `{share:pct}` is a percentage, `{mass:n}` a count or a sum of weights, `{x:f}` a plain figure.
+- `{share:level}` is a percentage as it was typed. `{share:least}` and `{share:most}` are bounds.
 - `{rows:row|rows}` is the number with the right form of its noun.
 - `<pos_label>` is that option, spelled for the library or for the command line.
 """
@@ -13,6 +14,7 @@ import math
 import os
 import re
 import string
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -111,13 +113,27 @@ def figure(value: float) -> str:
     return f"{value:.{_decimals(round(min(abs(value), abs(1 - value)), 12), 3)}f}"
 
 
+def _outward(share: float, rounding: Callable[[float], int]) -> str:
+    """A promised bound, rounded the way that keeps it true."""
+    gap = min(share, 1 - share)
+    digits = max(1 - math.floor(math.log10(100 * gap)), 1) if gap else 0
+    return f"{rounding(round(share * 10 ** (digits + 2), 6)) / 10**digits:.{digits}f}%"
+
+
 def amount(mass: float) -> str:
     if mass == int(mass) and mass < 1e18:
         return f"{int(mass):,}"
     return f"{mass:,.1f}" if 100 <= mass < 1e18 else f"{mass:.4g}"
 
 
-_NUMBERS = {"pct": percent, "f": figure, "n": amount, "level": lambda x: f"{100 * x:.10g}%"}
+_NUMBERS: dict[str, Callable[[float], str]] = {
+    "pct": percent,
+    "f": figure,
+    "n": amount,
+    "level": lambda share: f"{100 * share:.10g}%",
+    "least": lambda share: _outward(share, math.floor),
+    "most": lambda share: _outward(share, math.ceil),
+}
 
 
 @functools.cache

@@ -32,8 +32,8 @@ from hantei.metrics.conventions import (
 )
 from hantei.metrics.curves import positive_rows, ranking
 from hantei.metrics.targets import (
-    greatest,
     check_sorted,
+    greatest,
     one_column,
     read_scores,
     read_target,
@@ -140,9 +140,10 @@ def roc_auc_score(
     if max_fpr is not None:
         check_range("max_fpr", max_fpr, math.ulp(0), 1)
         if max_fpr < 1:
-            area = lambda counts: rank_value(
-                lambda *s: standardized_auc_specificity(*s, 1 - max_fpr), counts
-            )  # noqa: E731
+
+            def area(counts):
+                return rank_value(lambda *s: standardized_auc_specificity(*s, 1 - max_fpr), counts)
+
     truth = read_target(y_true, "y_true")
     scores = read_scores(y_score, "y_score", truth)
     weight = None if sample_weight is None else read_weights(sample_weight, truth)

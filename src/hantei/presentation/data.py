@@ -4,11 +4,18 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from hantei.analyses.comparison import Comparison
 from hantei.analyses.evaluation import Evaluation
 from hantei.analyses.findings import Finding
+from hantei.analyses.gate import Check
+from hantei.analyses.ladder import FOLDS
+from hantei.analyses.slices import Slice
+from hantei.analyses.threshold import Choice, Thresholds
 from hantei.counts.confusion import Confusion
+from hantei.formulas.calibration import ECE_BINS
 from hantei.language import Voice
 from hantei.uncertainty.estimate import Estimate
+from hantei.uncertainty.paired import Difference
 
 SCHEMA = 1
 #: The most classes whose matrix is written out in full.
@@ -78,4 +85,87 @@ def evaluation_data(ev: Evaluation, say: Voice) -> dict[str, Any]:
         "metrics": metrics_data(ev.metrics, say),
         "classes": {str(label): metrics_data(own, say) for label, own in ev.classes.items()},
         "findings": findings_data(ev.findings, say),
+        "slices": [_slice_data(item, say) for item in ev.slices],
+        **({"calibration": _calibration_data(ev)} if ev.settings.calibration else {}),
     }
+
+
+def _slice_data(item: Slice, say: Voice) -> dict[str, Any]:
+    return {
+        "column": item.column,
+        "value": item.value,
+        "rows": item.rows,
+        "flagged": item.flagged,
+        "worse": [worse._replace(label=plain(worse.label))._asdict() for worse in item.worse],
+        "metrics": metrics_data(item.metrics, say),
+    }
+
+
+def _records(columns: Any) -> list[dict[str, float | None]]:
+    rows = zip(*(map(finite, column.tolist()) for column in columns), strict=True)
+    return [dict(zip(columns._fields, row, strict=True)) for row in rows]
+
+
+def _calibration_data(ev: Evaluation) -> dict[str, Any]:
+    data = {"ece_bins": ECE_BINS, "reliability": _records(ev.reliability())}
+    return data | (
+        {"net_benefit": _records(ev.net_benefit())} if ev.scheme.mode == "binary" else {}
+    )
+
+
+def comparison_data(comparison: Comparison, say: Voice) -> dict[str, Any]:
+    def difference(found: Difference) -> dict[str, Any]:
+        return estimate_data(found, say) | {
+            "p_value": finite(found.p_value),
+            "p_holm": finite(found.p_holm),
+        }
+
+    return {
+        "schema": SCHEMA,
+        "baseline": comparison.baseline,
+        "metric": comparison.primary.key,
+        "verdicts": {name: verdict._asdict() for name, verdict in comparison.verdicts.items()},
+        "models": {name: evaluation_data(model, say) for name, model in comparison.models.items()},
+        "differences": {
+            name: {key: difference(found) for key, found in differences.items()}
+            for name, differences in comparison.differences.items()
+        },
+    }
+
+
+def thresholds_data(result: Thresholds, say: Voice) -> dict[str, Any]:
+    def choice_data(choice: Choice) -> dict[str, Any]:
+        held_out = choice.objective and {
+            "metric": choice.objective.key,
+            "value": choice.cross_validated,
+            "folds": FOLDS,
+        }
+        return {
+            "name": choice.name,
+            "threshold": finite(choice.threshold),
+            **confusion_data(choice.confusion),
+            "metrics": metrics_data(choice.metrics, say),
+            "cross_validated": held_out,
+            "guarantee": choice.guarantee and choice.guarantee._asdict(),
+            "guarantees": [guarantee._asdict() for guarantee in choice.guarantees],
+            "reason": choice.withheld and say.say(choice.withheld),
+        }
+
+    return {
+        **task_data(result.overall),
+        "in_sample": result.goal.in_sample,
+        "findings": findings_data(result.findings, say),
+        "choices": list(map(choice_data, result.choices)),
+    }
+
+
+def checks_data(checks: Iterable[Check]) -> list[dict[str, Any]]:
+    return [
+        {
+            "condition": check.condition,
+            "model": check.model,
+            "passed": check.passed,
+            "value": finite(check.value),
+        }
+        for check in checks
+    ]

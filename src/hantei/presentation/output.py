@@ -4,25 +4,62 @@ import json
 import os
 from typing import Any
 
+from hantei.analyses.comparison import Comparison
+from hantei.analyses.evaluation import Evaluation
 from hantei.analyses.result import View
-from hantei.presentation.data import evaluation_data
+from hantei.analyses.threshold import Thresholds
+from hantei.presentation import data
+from hantei.presentation.comparison import comparison_sections
+from hantei.presentation.document import Section
 from hantei.presentation.markdown import as_markdown
-from hantei.presentation.report import report_sections
+from hantei.presentation.report import check_section, report_sections
 from hantei.presentation.text import as_text
+from hantei.presentation.thresholds import thresholds_sections
 from hantei.presentation.writing import check_target, write_whole
 
-FORMATS = {".txt": "text", ".md": "markdown", ".json": "json"}
+FORMATS = {
+    ".html": "html", ".md": "markdown", ".json": "json", ".txt": "text", ".png": "png", ".svg": "svg", ".pdf": "pdf",
+}  # fmt: skip
+_KINDS: dict[type, tuple[Any, Any]] = {
+    Evaluation: (report_sections, data.evaluation_data),
+    Comparison: (comparison_sections, data.comparison_data),
+    Thresholds: (thresholds_sections, data.thresholds_data),
+}
+
+
+def _sections(result: Any, view: View, form: str) -> list[Section]:
+    sections, checks = _KINDS[type(result)][0](result, view), [check_section(view)]
+    # A terminal shows the end of a long report, and a comment its start.
+    return sections + checks if form == "text" else sections[:1] + checks + sections[1:]
 
 
 def render(result: Any, form: str, view: View) -> Any:
     if form in ("dict", "json"):
-        data = evaluation_data(result, view.voice)
+        content = _KINDS[type(result)][1](result, view.voice)
+        content |= {"requirements": data.checks_data(view.checks)} if view.checks else {}
         return (
-            data
+            content
             if form == "dict"
-            else json.dumps(data, ensure_ascii=False, allow_nan=False, indent=2) + "\n"
+            else json.dumps(content, ensure_ascii=False, allow_nan=False, indent=2) + "\n"
         )
-    return (as_text if form == "text" else as_markdown)(report_sections(result, view))
+    if form in ("text", "markdown"):
+        return (as_text if form == "text" else as_markdown)(_sections(result, view, form))
+    # What follows loads libraries that a text report must not wait for.
+    if form == "flat":
+        from hantei.presentation.frames import as_flat
+
+        return as_flat(result)
+    if form == "notebook":
+        from hantei.presentation.html import fragment
+
+        return fragment(_sections(result, view, form))
+    if form == "html":
+        from hantei.presentation.page import page
+
+        return page(result, view)
+    from hantei.presentation.images import image
+
+    return image(result, form, view)
 
 
 def save(result: Any, path: str | os.PathLike[str], view: View) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -10,9 +11,11 @@ from hantei.analyses.findings import Finding, majority
 from hantei.analyses.result import View
 from hantei.formulas.table import METRICS, Metric
 from hantei.language import Phrase, Voice, amount
+from hantei.presentation.calibration import calibration_sections
 from hantei.presentation.document import Bullets, Grid, Paragraph, Section
 from hantei.presentation.explanation import explanation
 from hantei.presentation.matrix import confused_pairs, matrix_section
+from hantei.presentation.slices import slice_sections
 from hantei.presentation.wording import fraction, interval, number, rule, title, with_interval
 
 # What fits one screen. The full view has the rest.
@@ -26,7 +29,8 @@ MOST_CLASSES_SHOWN = 15
 
 def reading(ev: Evaluation, say: Voice, *, threshold: bool = True) -> Paragraph:
     """How the data was read."""
-    scheme, files = ev.scheme, ev.source.files
+    # Reports get passed around, so they leave out the folders.
+    scheme, files = ev.scheme, [Path(name).name for name in ev.source.files]
     name = (
         files[0] if len(files) == 1 else Phrase("reading.files", files=len(files), first=files[:1])
     )
@@ -116,7 +120,7 @@ def shown_metrics(ev: Evaluation, view: View) -> list[Metric]:
 
 def remark(metric: Metric, ev: Evaluation, say: Voice) -> str:
     """What a figure is a share of, and for accuracy what doing nothing would score."""
-    text = fraction(metric, ev[metric.key], ev.scheme, say)
+    text = fraction(metric, *ev.estimates([metric]).values(), ev.scheme, say)
     if metric.key == "accuracy" and ev.confusion is not None:
         label, baseline = majority(ev.summary, ev.settings.prevalence)
         return say("report.baseline", fraction=text, label=label, baseline=baseline)
@@ -160,16 +164,20 @@ def class_table(ev: Evaluation, say: Voice, *, full: bool) -> Section:
         row = [str(label)]
         for key in keys:
             estimate = classes[label][key]
+            row.append(with_interval(METRICS[key], estimate, say))
             if METRICS[key].rate and key != "f1":
                 row.append("/".join(map(amount, estimate.fraction or ())))
-            row.append(with_interval(METRICS[key], estimate, say))
         return row
 
     def grid(keys: list[str]) -> Grid:
         header = [say("report.class")]
         for key in keys:
-            header += [""] * (METRICS[key].rate and key != "f1") + [title(METRICS[key], say)]
-        return Grid(header, [cells(label, keys) for label in labels], "<" + ">" * (len(header) - 1))
+            header += [title(METRICS[key], say)] + [""] * (METRICS[key].rate and key != "f1")
+        return Grid(
+            header,
+            [cells(label, keys) for label in labels],
+            "<" + "".join(">" if head else "<" for head in header[1:]),
+        )
 
     rest = [key for key in classes[labels[0]] if key not in keys[:2]]
     groups = [keys[:2], *([rest[at : at + 2] for at in range(0, len(rest), 2)] if full else [])]
@@ -188,6 +196,19 @@ def method_note(ev: Evaluation, say: Voice) -> Paragraph:
     return Paragraph(say("report.methods", methods=named) if named else "", "aside")
 
 
+def check_section(view: View) -> Section:
+    if not view.checks:
+        return []
+    say, failed = view.voice, sum(not check.passed for check in view.checks)
+    heading = say(
+        "check.failed" if failed else "check.passed", failed=failed, checks=len(view.checks)
+    )
+    return [
+        Paragraph(heading, "heading"),
+        Bullets([say.say(check.phrase) for check in view.checks]),
+    ]
+
+
 def report_sections(ev: Evaluation, view: View) -> list[Section]:
     say, confusion, full = view.voice, ev.confusion, view.full or view.explain
     sections: list[Section] = [
@@ -201,6 +222,7 @@ def report_sections(ev: Evaluation, view: View) -> list[Section]:
     if ev.scheme.mode != "binary":
         sections += [[part] for part in class_table(ev, say, full=view.full)]
     sections.append([metric_table(ev, shown_metrics(ev, view), say)])
+    sections += calibration_sections(ev, say) + slice_sections({"": ev}, view)
     if full:
         sections.append([method_note(ev, say)])
     return sections + (explanation(ev, say) if view.explain else [])

@@ -25,9 +25,9 @@ DRAWS = 2000
 # A large matrix gets fewer draws, and its interval comes from their mean and spread.
 _MOST_VALUES = 2_000_000
 _FEWEST_DRAWS = 24
-_FEWEST_FOR_QUANTILES = 1000
+FEWEST_FOR_QUANTILES = 1000
 # Any union of independent clusters is one too, so many can be drawn as fewer.
-_MOST_CLUSTERS = 400
+_MOST_GROUPS = 400
 
 
 class Sample(NamedTuple):
@@ -36,6 +36,8 @@ class Sample(NamedTuple):
     mass: Array
     squares: Array
     counts: Callable[[Array], Counts]
+    #: The cell of each row.
+    place: Callable[[Rows], Array]
     #: The rows added to each cell for the cautious ends, whether the cell is a right one,
     #: and the weight of such a row.
     added: Array
@@ -51,21 +53,23 @@ def _added_rows(support: Array) -> Array:
     return (support > 0) * 1.0 if len(support) <= 2 else rarity / max(rarity.sum(), 1e-300)  # type: ignore[no-any-return]
 
 
+def group_count(units: int, cells: int) -> int:
+    return min(units, _MOST_GROUPS, max(10 * _MOST_VALUES // cells, 30))
+
+
 def merged_clusters(rows: Rows, cells: int, random: np.random.Generator) -> tuple[Array, int]:
     """Each row's group of clusters, and the number of groups."""
     assert rows.cluster is not None
     used = np.bincount(rows.cluster) > 0
-    groups = min(int(used.sum()), _MOST_CLUSTERS, max(10 * _MOST_VALUES // cells, 30))
-    group = np.zeros(len(used), np.intp)
+    groups, group = group_count(int(used.sum()), cells), np.zeros(len(used), np.intp)
     group[used] = random.permutation(int(used.sum())) % groups
     return group[rows.cluster], groups
 
 
-def cluster_table(rows: Rows, cell: Array, cells: int, random: np.random.Generator) -> Array:
-    """The mass of each group of clusters in each cell. `cell` may have a column for each label."""
-    group, groups = merged_clusters(rows, cells, random)
-    keys = (cell.T + group * cells).T
-    mass = None if rows.mass is None else np.repeat(rows.mass, keys.size // len(keys))
+def group_table(group: Array, groups: int, cell: Array, cells: int, mass: Array | None) -> Array:
+    """The mass of each group in each cell. `cell` may have a column for each label."""
+    keys = (cell.T + group.astype(np.intp) * cells).T
+    mass = None if mass is None else np.repeat(mass, keys.size // len(keys))
     return np.bincount(keys.ravel(), mass, groups * cells).reshape(groups, cells).astype(float)
 
 
@@ -93,19 +97,19 @@ def _matrix_sample(evidence: Evidence) -> Sample:
     for cells in extra:
         np.maximum.at(added, keys.searchsorted(cells), _added_rows(support))
 
-    clusters = None
     if rows is None:
         class_squares = summary.squares_by_class.tp + summary.squares_by_class.fn
         unit = np.nan_to_num(Ratio(class_squares, support).value)
     else:
         unit = np.array([cluster_unit(rows, rows.truth == k) for k in classes])
-        cell = keys.searchsorted(rows.truth.astype(np.int64) * size + rows.pred)
-        clusters = cluster_table(rows, cell, len(keys), evidence.random())
 
     def counts(mass: Array) -> Counts:
         return Cells(size, truth, pred, mass).counts()
 
-    return Sample(mass, squares, counts, added, truth == pred, unit[truth], clusters)
+    def place(rows: Rows) -> Array:
+        return keys.searchsorted(rows.truth.astype(np.int64) * size + rows.pred)  # type: ignore[no-any-return]
+
+    return Sample(mass, squares, counts, place, added, truth == pred, unit[truth])
 
 
 def _multilabel_sample(evidence: Evidence) -> Sample:
@@ -123,11 +127,7 @@ def _multilabel_sample(evidence: Evidence) -> Sample:
     squares = squares * np.fmax(Ratio(together, apart.sum()).value if apart.any() else 1, 1)
     sides = [0, 1, 0, 1]
     unit = np.nan_to_num(Ratio(squares[:2] + squares[2:], mass[:2] + mass[2:]).value)[sides]
-    clusters = None
     if rows is not None:
-        assert rows.pred is not None
-        cell = (~rows.truth + 2 * ~rows.pred) * labels + np.arange(labels)
-        clusters = cluster_table(rows, cell, 4 * labels, evidence.random())
         unit = np.array(
             [[cluster_unit(rows, m) for m in side.T] for side in (rows.truth, ~rows.truth)]
         )[sides]
@@ -135,14 +135,28 @@ def _multilabel_sample(evidence: Evidence) -> Sample:
     def counts(mass: Array) -> Counts:
         return Counts(*np.moveaxis(mass.reshape(*mass.shape[:-1], 4, labels), -2, 0))
 
+    def place(rows: Rows) -> Array:
+        assert rows.pred is not None
+        return (~rows.truth + 2 * ~rows.pred) * labels + np.arange(labels)  # type: ignore[no-any-return]
+
     right = np.repeat([True, False, False, True], labels)
     added = np.tile(_added_rows(summary.support), 4)
-    return Sample(mass.ravel(), squares.ravel(), counts, added, right, unit.ravel(), clusters)
+    return Sample(mass.ravel(), squares.ravel(), counts, place, added, right, unit.ravel())
 
 
 def sample_of(evidence: Evidence) -> Sample:
-    build = _matrix_sample if evidence.summary.marks is None else _multilabel_sample
-    return evidence.once("sample", lambda: build(evidence))
+    def build() -> Sample:
+        sample = (_matrix_sample if evidence.summary.marks is None else _multilabel_sample)(
+            evidence
+        )
+        if (rows := evidence.clustered) is None:
+            return sample
+        groups = merged_clusters(rows, len(sample.mass), evidence.random())
+        return sample._replace(
+            clusters=group_table(*groups, sample.place(rows), len(sample.mass), rows.mass)
+        )
+
+    return evidence.once("sample", build)
 
 
 def draw_count(cells: int, confidence: float) -> int:
@@ -159,17 +173,22 @@ def draw_mass(mass: Array, squares: Array, draws: int, random: np.random.Generat
 
 
 def draw_ends(sample: Sample, confidence: float, random: np.random.Generator) -> list[Array]:
-    """Draws of the cells' mass, with a row added to the wrong cells and to the right ones."""
+    """Draws of the cells' mass: as it is, with a row added to the wrong cells, and to the right."""
     draws = draw_count(len(sample.mass), confidence)
     if sample.clusters is None:
         mass = draw_mass(sample.mass, sample.squares, draws, random)
     else:
         mass = random.standard_exponential((draws, len(sample.clusters))) @ sample.clusters
-    ends = [mass, mass.copy()]
+    return [mass, *(mass + added for added in added_mass(sample, draws, random))]
+
+
+def added_mass(sample: Sample, draws: int, random: np.random.Generator) -> list[Array]:
+    """Draws of the rows that are added to the wrong cells, and of those added to the right ones."""
+    ends = list(np.zeros((2, draws, len(sample.mass))))
     for end, cells in zip(ends, (~sample.right, sample.right), strict=True):
         at = (cells & (sample.added > 0)).nonzero()[0]
         shape = sample.added[at].astype(np.float32).astype(float)
-        end[:, at] += random.standard_gamma(shape, (draws, len(at))) * sample.unit[at]
+        end[:, at] = random.standard_gamma(shape, (draws, len(at))) * sample.unit[at]
     return ends
 
 
@@ -182,7 +201,7 @@ def level_for(sample: Sample, confidence: float) -> float:
 
 def quantiles(values: Array, confidence: float) -> tuple[Any, Any]:
     """The central range of draws along the first axis. Undefined draws are left out."""
-    if len(values) < _FEWEST_FOR_QUANTILES and np.isfinite(values).all():
+    if len(values) < FEWEST_FOR_QUANTILES and np.isfinite(values).all():
         half = student_quantile(confidence, len(values)) * values.std(axis=0, ddof=1)
         return values.mean(axis=0) - half, values.mean(axis=0) + half
     ordered = np.sort(values, axis=0)
@@ -192,15 +211,24 @@ def quantiles(values: Array, confidence: float) -> tuple[Any, Any]:
     return low, high
 
 
-def drawn_limits(value: Callable[[Counts], Any], evidence: Evidence) -> Interval:
+def drawn_limits(
+    value: Callable[[Counts], Any], evidence: Evidence, *, biased: bool = False
+) -> Interval:
+    """`biased` is for a mean over classes: their small biases add up while their noise cancels."""
     sample, confidence = sample_of(evidence), evidence.settings.confidence
-    ends = evidence.once(
+    plain, *ends = evidence.once(
         "ends", lambda: list(map(sample.counts, draw_ends(sample, confidence, evidence.random())))
     )
     lows, highs = zip(
         *(quantiles(value(end), level_for(sample, confidence)) for end in ends), strict=True
     )
-    return Interval(np.fmin(*lows), np.fmax(*highs), "dirichlet" + suffix(evidence))
+    low, high = np.fmin(*lows), np.fmax(*highs)
+    if biased:
+        # The draws stray from the estimate as the estimate does from the truth. One shift undoes
+        # the first, and the interval reaches as far as a second would.
+        shift = np.nan_to_num(value(sample.counts(sample.mass)) - value(plain).mean())
+        low, high = low + min(shift, 2 * shift), high + max(shift, 2 * shift)
+    return Interval(low, high, "dirichlet" + suffix(evidence))
 
 
 def delta_limits(
@@ -243,4 +271,8 @@ def cell_interval(metric: Metric, evidence: Evidence) -> Interval:
 
     classic = evidence.settings.intervals == "classic"
     found = delta_limits(value, evidence, log=metric.bounds == UNBOUNDED) if classic else None
-    return found or drawn_limits(value, evidence)
+    return found or drawn_limits(
+        value,
+        evidence,
+        biased=metric.average in ("macro", "weighted") and metric.bounds != UNBOUNDED,
+    )

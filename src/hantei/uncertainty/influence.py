@@ -6,6 +6,7 @@ import numpy as np
 
 from hantei.counts.cells import histogram
 from hantei.counts.distinct import rank_codes
+from hantei.counts.multilabel import count_marks
 from hantei.counts.scores import mirrored
 from hantei.formulas.losses import row_losses
 from hantei.formulas.summary import equal_classes
@@ -45,10 +46,17 @@ def column_influence(name: str, rows: Rows, scores: Array, positive: Array) -> A
     return np.column_stack([of_neg, of_pos]).ravel()[cells]
 
 
+def row_values(metric: Metric, rows: Rows) -> Array:
+    """Each row's loss, or its figure in a multilabel task."""
+    if metric.reads == "rows":
+        return row_losses(metric, rows)
+    return metric(count_marks(rows.truth, rows.pred, by_row=True)).value  # type: ignore[no-any-return]
+
+
 def row_influence(metric: Metric, rows: Rows, support: Array) -> Array:
     """The derivative of the metric by each row's mass."""
-    if metric.reads == "rows":
-        losses = row_losses(metric, rows)
+    if metric.reads != "steps":
+        losses = row_values(metric, rows)
         mass = len(rows) if rows.mass is None else rows.mass.sum()
         return (losses - np.average(losses, weights=rows.mass)) / mass  # type: ignore[no-any-return]
     if rows.scheme.mode == "binary":

@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from hantei.counts.multilabel import count_marks
-from hantei.formulas.losses import row_losses
 from hantei.formulas.moments import Moments
 from hantei.formulas.table import Metric, Ratio
 from hantei.uncertainty.estimate import Interval
 from hantei.uncertainty.evidence import Evidence, by_cluster
+from hantei.uncertainty.influence import row_values
 from hantei.uncertainty.proportions import limits, suffix, unit_spread
 from hantei.uncertainty.shares import beta_limits, clustered, normal_quantile, worth
 
@@ -34,10 +33,7 @@ def mean_interval(metric: Metric, evidence: Evidence) -> Interval:
     variance = seen = moments.variance * size / max(size - 1, 1)
     units = groups = size
     if rows is not None:
-        if metric.reads == "rows":
-            values = row_losses(metric, rows)
-        else:
-            values = metric(count_marks(rows.truth, rows.pred, by_row=True)).value
+        values = row_values(metric, rows)
         seen, units, groups = unit_spread(
             Ratio(by_cluster(rows, values), by_cluster(rows, np.ones(len(rows))))
         )

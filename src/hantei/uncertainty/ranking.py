@@ -7,7 +7,7 @@ import numpy as np
 
 from hantei.counts.blocks import Mass, Steps
 from hantei.formulas.moments import Moments, RankSums
-from hantei.formulas.table import Metric, Ratio
+from hantei.formulas.table import METRICS, Metric, Ratio
 from hantei.formulas.values import class_shares, class_values, mean_of, rank_sums
 from hantei.inputs.arrays import Array
 from hantei.uncertainty.draws import draw_count, draw_mass, quantiles
@@ -19,8 +19,9 @@ from hantei.uncertainty.influence import (
     table_influence,
     variance_of,
 )
+from hantei.uncertainty.means import wald
 from hantei.uncertainty.proportions import suffix
-from hantei.uncertainty.shares import beta_limits, clustered, normal_quantile, worth
+from hantei.uncertainty.shares import beta_limits, clustered, worth
 
 # The guess at a variance while few pairs are misordered, as a share of the most it can be, and
 # the rows added against each end. Both come from the coverage study in benchmarks/coverage.py.
@@ -57,7 +58,15 @@ def spread_of(name: str, ranks: Sequence[RankSums]) -> Spread:
 
 def _outline_variance(name: str, outline: Mass) -> tuple[float, float]:
     of_pos, of_neg = table_influence(name, outline.pos, outline.neg)
-    return (outline.pos_squares * of_pos**2).sum(), (outline.neg_squares * of_neg**2).sum()
+    # The few highest negatives pull hardest, and a sample often has too few. Allow for one more.
+    highest = (
+        np.abs(of_neg[outline.neg > 0]).max(initial=0)
+        * outline.neg_squares.sum()
+        / max(outline.neg.sum(), 1e-300)
+    )
+    return (outline.pos_squares * of_pos**2).sum(), (
+        outline.neg_squares * of_neg**2
+    ).sum() + highest**2
 
 
 def _averaged(spread: Spread, shares: Array, disjoint: bool) -> Spread:
@@ -106,33 +115,47 @@ def _cluster_spread(metric: Metric, evidence: Evidence, averaged: bool) -> Array
     ]).T  # fmt: skip
 
 
-def ranking_interval(metric: Metric, evidence: Evidence) -> Interval:
-    """Arrays of limits: one entry for an average, and else one for each column of scores."""
-    summary, confidence, name = evidence.summary, evidence.settings.confidence, metric.name
-    if name not in CAUTION:
-        return _drawn_interval(metric, evidence)
-    with np.errstate(divide="ignore", invalid="ignore"):
+def rank_spread(metric: Metric, evidence: Evidence) -> tuple[Array, Array, Array]:
+    """The value, its variance, and the yes/no rows that it is worth.
+
+    Each has one entry for an average, and else one for each column of scores.
+    """
+    summary, name = evidence.summary, metric.name
+
+    def compute() -> tuple[Array, Array, Array]:
         spread = spread_of(name, rank_sums(metric, summary))
         if metric.average:
             shares = class_shares(summary.support, metric.average)
             spread = _averaged(spread, shares, summary.scheme.mode == "classes")
         value, variance, size = spread.value, spread.variance.sum(axis=0), _rows_worth(name, spread)
-        if evidence.clustered:
-            seen, groups, *effective = _cluster_spread(metric, evidence, bool(metric.average))
-            worst = (1 / np.array(effective)).sum(axis=0) / (1 / spread.size).sum(axis=0)
-            size, variance = (
-                clustered(size, value, seen / variance, worst, groups, confidence),
-                seen,
-            )
-        if evidence.settings.intervals != "classic":
-            low, high = beta_limits(value, size, confidence, CAUTION[name][1])
-            return Interval(low, high, "beta" + suffix(evidence))
-        half = normal_quantile(confidence) * np.sqrt(variance)
-    if name == "roc_auc" and not metric.average:
-        return Interval(
-            value - half, value + half, "obuchowski" if evidence.clustered else "delong"
+        if not evidence.clustered:
+            return value, variance, size
+        seen, groups, *effective = _cluster_spread(metric, evidence, bool(metric.average))
+        worst = (1 / np.array(effective)).sum(axis=0) / (1 / spread.size).sum(axis=0)
+        return (
+            value,
+            seen,
+            clustered(size, value, seen / variance, worst, groups, evidence.settings.confidence),
         )
-    return Interval(value - half, value + half, "delta" + suffix(evidence))
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return evidence.once(("spread", metric.key), compute)
+
+
+def ranking_interval(metric: Metric, evidence: Evidence) -> Interval:
+    if metric.name not in CAUTION:
+        return _drawn_interval(metric, evidence)
+    confidence, (value, variance, size) = (
+        evidence.settings.confidence,
+        rank_spread(metric, evidence),
+    )
+    if evidence.settings.intervals != "classic":
+        low, high = beta_limits(value, size, confidence, CAUTION[metric.name][1])
+        return Interval(low, high, "beta" + suffix(evidence))
+    method = "delta" + suffix(evidence)
+    if metric.name == "roc_auc" and not metric.average:
+        method = "obuchowski" if evidence.clustered else "delong"
+    return wald(value, variance, confidence, method)
 
 
 def steps_value(metric: Metric, pos: Array, neg: Array) -> Any:
@@ -148,15 +171,16 @@ def _drawn_interval(metric: Metric, evidence: Evidence) -> Interval:
     """Draws on an outline of the score table, with a row of each class added at either end."""
     summary, confidence = evidence.summary, evidence.settings.confidence
     (counts,), random = summary.rankings, evidence.random()
-    table = counts.table() if counts.size <= 500 else counts.thinned(100).table()
+    table = counts.table() if counts.size <= 500 else counts.merged().thinned(100).table()
     pos, neg, pos_squares, neg_squares = (np.pad(mass * 1.0, 1) for mass in table.masses)
     effect = 1.0
     if evidence.clustered:
         # These metrics are not smooth, so they borrow the effect that the clusters have on AUC.
-        auc = Metric("roc_auc", "roc_auc", metric.formula, "steps")
-        alone = Evidence(summary, evidence.settings)
-        widths = [np.subtract(*ranking_interval(auc, e)[1::-1])[0] for e in (evidence, alone)]
-        effect = max(np.nan_to_num(Ratio(*widths).value, nan=1, posinf=1), 1.0) ** 2
+        sizes = [
+            rank_spread(METRICS["roc_auc"], e)[2][0]
+            for e in (Evidence(summary, evidence.settings), evidence)
+        ]
+        effect = max(sizes[0] / sizes[1], 1.0)
     draws = draw_count(len(pos), confidence)
     drawn = [
         draw_mass(m, s * effect, draws, random) for m, s in ((pos, pos_squares), (neg, neg_squares))

@@ -1,0 +1,68 @@
+"""Write the two example files. Needs scikit-learn: python examples/make_examples.py"""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from sklearn.datasets import load_breast_cancer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+HERE = Path(__file__).parent
+
+
+def breast_cancer():
+    """Out-of-fold probabilities of two models on the Wisconsin Diagnostic Breast Cancer data."""
+    data = load_breast_cancer()
+    malignant = data.target == 0
+    folds = StratifiedKFold(5, shuffle=True, random_state=0)
+
+    def probability(features):
+        model = make_pipeline(StandardScaler(), LogisticRegression())
+        fitted = cross_val_predict(
+            model, data.data[:, features], malignant, cv=folds, method="predict_proba"
+        )
+        return [float(f"{p:.6g}") for p in fitted[:, 1]]
+
+    pl.DataFrame(
+        {
+            "id": np.arange(1, len(malignant) + 1),
+            "radius": data.data[:, 0],
+            "label": np.where(malignant, "malignant", "benign"),
+            "old_score": probability([0, 1]),
+            "score": probability(list(range(10))),
+        }
+    ).write_csv(HERE / "breast_cancer.csv")
+
+
+def inspection():
+    """A synthetic log, saved as Japanese Excel does. Line C's camera sees defects less well."""
+    random, parts = np.random.default_rng(7), 3000
+    lot = np.arange(parts) // 50
+    line = np.array(list("ABC"))[lot % 3]
+    defect = random.random(parts) < 0.035
+    signal = (
+        np.where(line == "C", 2.6, 4.6) * defect
+        + random.normal(size=parts)
+        + random.normal(0, 0.2, 60)[lot]
+    )
+    score = (1 / (1 + np.exp(-1.5 * (signal - 2.7)))).round(4)
+    table = pl.DataFrame(
+        {
+            "製品ID": [f"{number:06}" for number in range(1, parts + 1)],
+            "ライン": line,
+            "ロット": [f"L{number + 1:03}" for number in lot],
+            "目視判定": np.where(defect, "不良品", "良品"),
+            "AI判定": np.where(score >= 0.5, "NG", "OK"),
+            "異常度": score,
+        }
+    )
+    text = "外観検査結果（合成データ）,,,,,\r\n" + table.write_csv(line_terminator="\r\n")
+    (HERE / "inspection.csv").write_bytes(text.encode("cp932"))
+
+
+if __name__ == "__main__":
+    breast_cancer()
+    inspection()

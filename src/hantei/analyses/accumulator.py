@@ -1,0 +1,181 @@
+"""Exact results from rows that come in batches."""
+
+import copy
+from dataclasses import replace
+from typing import Any, Unpack
+
+import numpy as np
+
+from hantei.analyses.evaluation import Evaluation, evaluated
+from hantei.counts.pile import Pile, check_alike
+from hantei.errors import InputError
+from hantei.formulas.summary import Summary, summarize
+from hantei.inputs.columns import Columns, Request, complete, lone, read_columns
+from hantei.inputs.labels import Coded, sorted_labels
+from hantei.inputs.numbers import Numbers, as_indicator
+from hantei.inputs.rows import prepare, without_one_hot
+from hantei.inputs.scheme import MOST_CLASSES
+from hantei.inputs.settings import Options, Settings
+from hantei.inputs.source import Source
+from hantei.language import Phrase
+from hantei.uncertainty.evidence import Evidence
+
+_MOST_LOOSE_MARKS = 1 << 20
+
+
+class Accumulator:
+    """Collects batches, and gives what `evaluate` would give on all their rows at once.
+
+    It takes the options of `evaluate`. `+` merges two, and it pickles. Its memory follows the
+    number of distinct scores, and stays level for labels alone.
+
+    >>> total = Accumulator()
+    >>> total.update([0, 1], y_score=[0.1, 0.2])
+    >>> total.update([0, 1, 0, 0], y_score=[0.7, 0.8, 0.5, 0.6])
+    >>> total.result()["roc_auc"].value
+    0.625
+    """
+
+    def __init__(self, **options: Unpack[Options]) -> None:
+        self.settings = Settings(**options)
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget every row, as for a new epoch."""
+        self._pile = Pile()
+        #: Multilabel rows seldom repeat, so they are reduced to this instead of being folded.
+        self._summary: Summary | None = None
+        #: No rows, in the form that every batch must have.
+        self._form: Columns | None = None
+        self._labels: dict[Any, None] = {}
+        self._dropped = 0
+
+    def update(
+        self,
+        y_true: Any,
+        y_pred: Any = None,
+        *,
+        y_score: Any = None,
+        data: Any = None,
+        sample_weight: Any = None,
+        count: Any = None,
+        cluster: Any = None,
+        by: Any = None,
+    ) -> None:
+        """Add a batch. It is copied, and one that is refused changes nothing."""
+        request = Request(y_true, lone(y_pred), lone(y_score), sample_weight, count, cluster, by)
+        columns = complete(read_columns(request, data), self.settings.missing)
+        if columns.truth.rows:
+            with columns.locating():
+                columns = self._owned(columns)
+                self._check(columns)
+            self._add(replace(columns, origin=None, dropped=0))
+        self._dropped += columns.dropped
+
+    def _owned(self, columns: Columns) -> Columns:
+        if self.settings.task is not None:
+            columns = without_one_hot(columns, self.settings)
+        marks = [id(target) for target in (columns.truth, *columns.preds.values())]
+
+        def own(column: Any) -> Any:
+            if isinstance(column, Coded):
+                return column
+            return column._replace(
+                values=(as_indicator(column) if id(column) in marks else column.values).copy()
+            )
+
+        return columns.changed(own)
+
+    def _check(self, columns: Columns) -> None:
+        """Refuse now what could never be evaluated, while the batch can still be left out."""
+        if self._form is not None:
+            check_alike(self._form, columns)
+        coded = [c for c in (columns.truth, *columns.preds.values()) if isinstance(c, Coded)]
+        new = any(value not in self._labels for column in coded for value in column.values)
+        if self._form is not None and not new:
+            return
+        labels = self._labels | dict.fromkeys(value for column in coded for value in column.values)
+        if len(labels) > MOST_CLASSES:
+            raise InputError("too-many-classes", name="y_true", most=MOST_CLASSES)
+        if self._form is not None and isinstance(truth := self._form.truth, Coded):
+            sorted_labels(coded[0], truth._replace(name=Phrase("place.earlier")))
+        try:
+            prepare(replace(columns, cluster=None), self.settings)
+        except InputError as error:
+            if error.code not in _LATER_ROWS_MAY_MEND:
+                raise
+        self._labels = labels
+
+    def _add(self, columns: Columns) -> None:
+        if self._form is None:
+            self._form = columns.take(np.arange(1))
+        self._pile.add(columns)
+        truth = columns.truth
+        plain = (
+            columns.cluster is None and not columns.by and self.settings.intervals != "bootstrap"
+        )
+        if (
+            isinstance(truth, Numbers)
+            and plain
+            and self._pile.rows * truth.values.shape[1] > self._room()
+        ):
+            try:
+                self._summary, self._pile = self._reduced(), Pile()
+            except InputError as error:
+                if error.code != "one-hot":
+                    raise
+
+    def _room(self) -> int:
+        """How many loose values to hold: enough that merging them in costs no more than sorting them."""
+        return max(
+            _MOST_LOOSE_MARKS,
+            sum(counts.size for counts in self._summary.rankings) if self._summary else 0,
+        )
+
+    def _reduced(self) -> Summary:
+        if not self._pile.parts:
+            assert self._summary is not None
+            return self._summary
+        settings = replace(self.settings, task="multilabel") if self._summary else self.settings
+        summary = summarize(prepare(self._pile.whole(), settings)[""])
+        return summary if self._summary is None else self._summary + summary
+
+    def __add__(self, other: "Accumulator") -> "Accumulator":
+        if not isinstance(other, Accumulator):
+            return NotImplemented
+        if self.settings != other.settings:
+            raise InputError("accumulators-differ")
+        if self._form is not None and other._form is not None:
+            check_alike(self._form, other._form)
+        total = copy.copy(self)
+        total._pile = replace(self._pile, parts=list(self._pile.parts))
+        total._form, total._labels = self._form or other._form, self._labels | other._labels
+        total._dropped += other._dropped
+        if other._summary is not None:
+            total._summary = (
+                other._summary if self._summary is None else self._summary + other._summary
+            )
+        for part in other._pile.parts:
+            total._add(part)
+        return total
+
+    def __radd__(self, other: object) -> "Accumulator":
+        """Lets `sum` start from 0."""
+        return self + Accumulator(**vars(self.settings)) if other == 0 else NotImplemented
+
+    def result(self) -> Evaluation:
+        """The evaluation of every row so far. More can be added afterwards."""
+        source = Source(dropped=self._dropped)
+        if self._summary is not None:
+            return Evaluation(Evidence(self._reduced().ranked(), self.settings), source)
+        if not self._pile.parts:
+            raise InputError("no-rows")
+        columns = self._pile.whole()
+        return evaluated(prepare(columns, self.settings)[""], columns, self.settings, source)
+
+
+# A small batch may lack some classes, and then look odd or ambiguous by itself.
+_LATER_ROWS_MAY_MEND = frozenset({
+    "which-positive", "unknown-positive", "score-width", "column-names", "unrelated-labels", "one-hot",
+    "identifiers", "threshold-needs-positive", "prevalence-needs-positive", "score-of-negative",
+})  # fmt: skip

@@ -1,0 +1,69 @@
+"""Conditions such as "recall>=0.9". They are parsed, never evaluated as code."""
+
+import operator
+import re
+from typing import NamedTuple
+
+from hantei.errors import InputError
+from hantei.formulas.table import Metric
+from hantei.inputs.vocabulary import tidy
+
+_SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+_CONDITION = re.compile(
+    r"(?P<diff>diff\.)?(?P<metric>[^<>=\[\]]+?)(?:\[(?P<label>.+)\])?(?:\.(?P<end>low|high|value|p_value))?"
+    r" ?(?P<sign>[<>]=?) ?(?P<number>[-+]?(?:\d+\.?\d*|\.\d+))(?P<power>e[-+]?\d{1,3}| ?%)?",
+    re.ASCII,
+)
+_LONGEST = 300
+
+
+class Condition(NamedTuple):
+    text: str
+    metric: str
+    sign: str
+    bound: float
+    #: "value", an end of the interval, or "p_value".
+    end: str = "value"
+    #: The one class that it is about.
+    label: str | None = None
+    #: Whether it is about the difference between two models.
+    diff: bool = False
+
+    def holds(self, value: object) -> bool:
+        """Never for NaN. Takes arrays too."""
+        return _SIGNS[self.sign](value, self.bound)  # type: ignore[no-any-return,arg-type]
+
+    def check_scale(self, metric: Metric) -> None:
+        """Refuse "recall>=95", which could never hold, and "fpr<=5", which always would."""
+        low, high = metric.bounds
+        high *= 2 if metric.name == "brier" else 1
+        low, high = (
+            (0, 1)
+            if self.end == "p_value"
+            else (low - high, high - low)
+            if self.diff
+            else (low, high)
+        )
+        if not low <= self.bound <= high:
+            raise InputError("condition-scale", condition=self.text, low=low, high=high)
+
+
+def parse_condition(text: object) -> Condition:
+    """
+    >>> parse_condition("recall.low ≥ 90%")[1:5]
+    ('recall', '>=', 0.9, 'low')
+    """
+    plain = re.sub("[≤≦]", "<=", re.sub("[≥≧]", ">=", tidy(str(text)[:_LONGEST])))
+    match = _CONDITION.fullmatch(plain) if len(str(text)) < _LONGEST else None
+    if match is None or (match["end"] == "p_value" and not match["diff"]):
+        raise InputError("condition", condition=text)
+    bound = float(match["number"] + re.sub(" ?%", "e-2", match["power"] or ""))
+    return Condition(
+        plain,
+        match["metric"],
+        match["sign"],
+        bound,
+        match["end"] or "value",
+        match["label"],
+        bool(match["diff"]),
+    )

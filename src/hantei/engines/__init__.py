@@ -1,0 +1,42 @@
+"""Dask and Spark. The engine moves the data; hantei's own core reduces each partition."""
+
+import importlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Protocol, TypeVar
+
+from hantei.errors import InputError
+from hantei.inputs.arrays import library_of
+
+T = TypeVar("T")
+#: One partition, as frames of a size that fits in memory.
+Frames = Iterator[Any]
+
+_EXTRAS = {"dask": "dask", "dask_expr": "dask", "pyspark": "spark"}
+
+
+class Engine(Protocol):
+    """The functions that an engine is given are pure, so it may run any of them again."""
+
+    columns: list[str]
+
+    def collect(self, columns: Sequence[str], reduce: Callable[[Frames], T]) -> list[T]:
+        """The result of `reduce` on each partition."""
+
+    def shuffle(
+        self,
+        columns: Sequence[str],
+        emit: Callable[[Frames], Iterable[tuple[int, bytes]]],
+        reduce: Callable[[int, list[bytes]], T],
+        keys: int,
+    ) -> list[T]:
+        """The result of `reduce` on all that the partitions emit under each key."""
+
+
+def engine_for(data: Any) -> Engine | None:
+    if (extra := _EXTRAS.get(library_of(data))) is None:
+        return None
+    try:
+        adapter = importlib.import_module(f"hantei.engines.{extra}")
+    except ImportError:
+        raise InputError("extra", extra=extra) from None
+    return adapter.Adapter(data)  # type: ignore[no-any-return]

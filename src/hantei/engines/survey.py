@@ -1,0 +1,121 @@
+"""The first pass over the partitions: just enough to settle what the columns mean."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hantei.counts.cells import histogram
+from hantei.counts.pile import joined
+from hantei.engines import Frames
+from hantei.errors import InputError
+from hantei.inputs.arrays import Array
+from hantei.inputs.columns import Columns, Request, complete, read_columns
+from hantei.inputs.groups import MOST_SLICES
+from hantei.inputs.labels import Coded
+from hantei.inputs.numbers import Numbers, as_indicator
+from hantei.inputs.rows import without_one_hot
+from hantei.inputs.scheme import TELLING_ROWS, refuse_too_many
+from hantei.inputs.settings import Settings
+
+_SAMPLE = 64
+
+
+def batches(frames: Frames, request: Request, settings: Settings) -> Iterator[Columns]:
+    for frame in filter(len, frames):
+        columns = complete(read_columns(request, frame), settings.missing)
+        yield (
+            columns
+            if settings.task is None or not columns.truth.rows
+            else without_one_hot(columns, settings)
+        )
+
+
+class Survey(NamedTuple):
+    #: A few real rows that show every label and the whole range of the scores.
+    witnesses: Columns
+    rows: int
+    #: The mass of each value of the truth, and the rows of each value of each `by` column.
+    support: Counter[Any]
+    groups: dict[str, Counter[Any]]
+    #: A few rows of scores, and how many rows each stands for.
+    sample: list[tuple[Array, float]]
+
+
+def _witnesses(columns: Columns) -> Columns:
+    rows = [np.arange(min(columns.truth.rows, TELLING_ROWS))]
+    for column in (columns.truth, *columns.preds.values(), *columns.scores.values()):
+        if isinstance(column, Coded):
+            refuse_too_many(column)
+            examples = np.empty(len(column.values), np.intp)
+            examples[column.codes] = np.arange(column.rows)
+            rows.append(examples)
+        elif column.rows:
+            rows.append(
+                np.array([column.values.argmin(), column.values.argmax()])
+                // (column.values.size // column.rows)
+            )
+    if isinstance(columns.truth, Numbers):
+        rows.append((as_indicator(columns.truth).sum(axis=1) != 1).nonzero()[0][:1])
+    return replace(columns.take(np.unique(np.concatenate(rows))), origin=None)
+
+
+def _totals(column: Coded, mass: Array | None) -> Counter[Any]:
+    return Counter(
+        dict(
+            zip(
+                column.values,
+                histogram(column.codes, len(column.values), mass).tolist(),
+                strict=True,
+            )
+        )
+    )
+
+
+def survey(columns: Columns) -> Survey:
+    rows, count = columns.truth.rows, columns.count and columns.count.values
+    mass = (
+        count
+        if columns.weight is None
+        else columns.weight.values * (1.0 if count is None else count)
+    )
+    support = _totals(columns.truth, mass) if isinstance(columns.truth, Coded) else Counter()
+    step = rows // _SAMPLE + 1
+    sample = [
+        (score.values[::step].copy(), float(step)) for score in columns.scores.values() if rows
+    ]
+    return combined(
+        [
+            Survey(
+                columns,
+                rows,
+                support,
+                {name: _totals(c, count) for name, c in columns.by.items()},
+                sample,
+            )
+        ]
+    )  # type: ignore[return-value]
+
+
+def combined(surveys: Iterable[Survey | None]) -> Survey | None:
+    if not (parts := [part for part in surveys if part is not None]):
+        return None
+    groups = {
+        name: sum((part.groups[name] for part in parts), Counter()) for name in parts[0].groups
+    }
+    for name, values in groups.items():
+        if len(values) > MOST_SLICES:
+            raise InputError(
+                "too-many-slices", name=parts[0].witnesses.by[name].name, most=MOST_SLICES
+            )
+    return Survey(
+        _witnesses(
+            joined([part.witnesses for part in parts]) if len(parts) > 1 else parts[0].witnesses
+        ),
+        sum(part.rows for part in parts),
+        sum((part.support for part in parts), Counter()),
+        groups,
+        [piece for part in parts for piece in part.sample],
+    )

@@ -1,0 +1,123 @@
+"""What all figures share: their subjects, colours, and text that stays as typed."""
+
+import functools
+import importlib.util
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.text import Text
+from matplotlib.ticker import Formatter, FuncFormatter
+
+from hantei.analyses.comparison import Comparison
+from hantei.analyses.evaluation import Evaluation
+from hantei.analyses.threshold import Thresholds
+from hantei.errors import InputError
+from hantei.presentation.document import visible
+
+# Okabe and Ito's palette, which stays distinct with any common colour blindness.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#222222")
+DASHES = ("-", (0, (5, 1.5)), (0, (1, 1)))
+GREY = "#707780"
+REFERENCE: dict[str, Any] = {"color": GREY, "linestyle": (0, (4, 3)), "linewidth": 1}
+SIZE = (5.2, 4.4)
+_LONGEST_LABEL = 40
+
+
+class Line(NamedTuple):
+    """One model, or one of its classes."""
+
+    name: str
+    ev: Evaluation
+    column: int = 0
+
+
+def models_of(result: Any) -> dict[str, Evaluation]:
+    if isinstance(result, Comparison):
+        return result.models
+    if isinstance(result, Thresholds):
+        return {"": result.overall}
+    models = (
+        {str(name): ev for name, ev in result.items()}
+        if isinstance(result, Mapping)
+        else {"": result}
+    )
+    if not models or not all(isinstance(ev, Evaluation) for ev in models.values()):
+        raise InputError("not-a-result", kind=type(result).__name__)
+    return models
+
+
+def look(number: int) -> dict[str, Any]:
+    return {
+        "color": COLOURS[number % len(COLOURS)],
+        "linestyle": DASHES[number // len(COLOURS) % len(DASHES)],
+        "linewidth": 1.8,
+    }
+
+
+def axes(ax: Axes | None) -> Axes:
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot
+
+    return pyplot.subplots(figsize=SIZE, layout="constrained")[1]
+
+
+def percent_ticks() -> Formatter:
+    return FuncFormatter(lambda share, _: f"{100 * share:.6g}%")
+
+
+def short(label: object) -> str:
+    text = visible(str(label))
+    return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
+
+
+@functools.cache
+def japanese_font() -> Path:
+    """IPAexGothic. Its package is found but not imported, which would change Matplotlib's settings."""
+    spec = importlib.util.find_spec("matplotlib_fontja")
+    assert spec is not None and spec.origin is not None
+    return Path(spec.origin).parent / "fonts" / "ipaexg.ttf"
+
+
+def needs_japanese_font(text: str) -> bool:
+    return any(char >= "\u2e80" or "\u2460" <= char <= "\u24ff" for char in text)
+
+
+def finish(
+    ax: Axes,
+    x: str,
+    y: str,
+    legend: str | None = None,
+    *,
+    grid: Any = "both",
+    extra: Sequence[Axes] = (),
+) -> Axes:
+    ax.set(xlabel=x, ylabel=y)
+    if grid:
+        ax.grid(axis=grid, color="#e6e8eb", linewidth=0.8)
+        ax.set_axisbelow(True)
+        ax.spines[["top", "right"]].set_visible(False)
+    # A legend would pass over a label that starts with an underscore, so each is set afterwards.
+    named = [
+        artist for artist in (*ax.lines, *ax.patches) if not str(artist.get_label()).startswith("_")
+    ]
+    if legend and named:
+        box = ax.legend(
+            handles=named, loc=legend, fontsize="small", framealpha=0.85, edgecolor="none"
+        )  # type: ignore[call-overload]
+        for text in box.get_texts():
+            text.set_text(text.get_text().removeprefix("\u200b"))
+    for text in (text for own in (ax, *extra) for text in own.findobj(Text)):
+        text.set(parse_math=False, usetex=False)
+        if needs_japanese_font(text.get_text()):
+            font = text.get_fontproperties().copy()
+            font.set_file(japanese_font())
+            text.set_fontproperties(font)
+    return ax
+
+
+def entry(text: str) -> str:
+    """A label for the legend."""
+    return "\u200b" + text

@@ -1,0 +1,141 @@
+"""What the report of a comparison says."""
+
+import math
+
+from hantei.analyses.comparison import Comparison
+from hantei.analyses.findings import OF_DATA
+from hantei.analyses.result import View
+from hantei.formulas.table import Metric
+from hantei.language import Voice
+from hantei.presentation.document import Bullets, Grid, Paragraph, Section
+from hantei.presentation.explanation import explanation
+from hantei.presentation.report import reading, shown_metrics
+from hantei.presentation.slices import slice_sections
+from hantei.presentation.wording import number, title
+from hantei.uncertainty.paired import Difference
+
+
+def signed(metric: Metric, value: float, say: Voice) -> str:
+    """A difference: in points for a rate."""
+    if math.isnan(value):
+        return say("report.undefined")
+    value *= 100 if metric.rate else 1
+    least = 1 if metric.rate else 3
+    digits = (
+        min(max(least, -math.floor(math.log10(abs(value)))), least + 3)
+        if 0 < abs(value) < math.inf
+        else least
+    )
+    return f"{value:+.{digits}f}" if round(value, digits) else "0"
+
+
+def _span(metric: Metric, difference: Difference, say: Voice) -> str:
+    if difference.method is None:
+        return ""
+    return say(
+        "report.range",
+        low=signed(metric, difference.low, say),
+        high=signed(metric, difference.high, say),
+    )
+
+
+def _p(value: float) -> str:
+    return "" if math.isnan(value) else "<0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def verdict(comparison: Comparison, name: str, say: Voice) -> str:
+    found, metric = comparison.verdicts[name], comparison.primary
+    difference = comparison.differences[name][metric.key]
+    change = say(
+        "compare.points" if metric.rate else "compare.plain",
+        metric=title(metric, say),
+        gap=signed(metric, difference.value, say),
+    )
+    if difference.method:
+        change = say("compare.with-range", change=change, range=_span(metric, difference, say))
+    if found.fixed is not None:
+        change = say("compare.with-rows", change=change, fixed=found.fixed, broken=found.broken)
+    key = (
+        "untested"
+        if math.isnan(difference.p_value)
+        else found.outcome + "-borderline" * found.borderline
+    )
+    sentence = say(f"compare.{key}", model=name, baseline=comparison.baseline, change=change)
+    return (
+        say("compare.of-model", model=name, sentence=sentence)
+        if len(comparison.candidates) > 1 and found.outcome == "unclear"
+        else sentence
+    )
+
+
+def findings(comparison: Comparison, say: Voice) -> Bullets:
+    own = [
+        say("compare.of-model", model=name, sentence=finding.phrase)
+        for name, model in comparison.models.items()
+        for finding in model.findings
+        if finding.code not in OF_DATA
+    ]
+    shared = [
+        say.say(finding.phrase) for finding in comparison.first.findings if finding.code in OF_DATA
+    ]
+    return Bullets(own + shared, warning=True)
+
+
+def compared_metrics(comparison: Comparison, view: View) -> list[Metric]:
+    shown = {metric.key for metric in shown_metrics(comparison.first, view)}
+    return [
+        metric
+        for metric in comparison.listed
+        if metric.key in shown or metric == comparison.primary
+    ]
+
+
+def difference_sections(comparison: Comparison, view: View) -> list[Section]:
+    say, metrics, several = (
+        view.voice,
+        compared_metrics(comparison, view),
+        len(comparison.candidates) > 1,
+    )
+    level, sections = comparison.first.settings.confidence, list[Section]()
+    for name, differences in comparison.tested(metrics).items():
+        rows = [
+            [
+                title(metric, say) + " *" * (metric == comparison.primary),
+                *(
+                    number(metric, comparison.models[model].value(metric), say)
+                    for model in (comparison.baseline, name)
+                ),
+                signed(metric, difference.value, say),
+                _span(metric, difference, say),
+                _p(difference.p_holm),
+            ]
+            for metric, difference in zip(metrics, differences, strict=True)
+        ]
+        header = [
+            "",
+            comparison.baseline,
+            name,
+            say("compare.change"),
+            say("report.interval", level=level),
+            say("compare.p-holm" if several else "compare.p"),
+        ]
+        sections.append([Grid(header, rows, "<>>>>>")])
+    note = say(
+        "compare.note-holm" if several else "compare.note", candidates=len(comparison.candidates)
+    )
+    sections[-1].append(Paragraph(note, "aside"))
+    return sections
+
+
+def comparison_sections(comparison: Comparison, view: View) -> list[Section]:
+    say = view.voice
+    verdicts: Section = [
+        Paragraph(verdict(comparison, name, say), "verdict") for name in comparison.candidates
+    ]
+    return [
+        [*verdicts, findings(comparison, say)],
+        [reading(comparison.first, say)],
+        *difference_sections(comparison, view),
+        *slice_sections(comparison.models, view),
+        *(explanation(comparison.models[comparison.candidates[-1]], say) if view.explain else []),
+    ]

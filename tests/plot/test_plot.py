@@ -1,0 +1,79 @@
+import io
+import warnings
+
+import matplotlib
+import numpy as np
+import oracles
+import pytest
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+import hantei
+
+TRUTH, SCORE = oracles.scored(300)
+ODD = ["</script><b>", "$x^$", "_hidden", "不良①"]
+
+
+def drawn(name, result, **options):
+    ax = Figure().subplots()
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")  # A character that the font lacks is a warning.
+        assert getattr(hantei.plot, name)(result, ax=ax, **options) is ax
+        ax.figure.savefig(io.BytesIO(), format="png", dpi=40)
+    return ax
+
+
+def texts(ax):
+    return " ".join(text.get_text() for text in ax.findobj(Text))
+
+
+@pytest.mark.parametrize("lang", ["en", "ja"])
+@pytest.mark.parametrize("name", hantei.plot.__all__)
+def test_every_figure_draws_and_changes_no_setting(name, lang):
+    before = dict(matplotlib.rcParams.copy())
+    options = {"y_true": np.array(["良品", "不良品"])[TRUTH], "by": {"ライン": np.arange(300) % 3}}
+    results = [hantei.compare(y_score={"旧": SCORE, "$新^$": SCORE**2}, **options)]
+    results += [hantei.evaluate(y_score=SCORE, **options)] * (name != "differences")
+    assert all(drawn(name, result, lang=lang).has_data() for result in results)
+    assert dict(matplotlib.rcParams.copy()) == before
+
+
+def test_the_roc_curve_has_its_area_and_the_diagonal():
+    ax = drawn("roc", hantei.evaluate(TRUTH, y_score=SCORE))
+    curve, chance = ax.lines[:2]
+    assert np.trapezoid(*curve.get_data()[::-1]) == pytest.approx(auc := oracles.auc(TRUTH, SCORE))
+    assert f"AUC {auc:.3f}" in texts(ax)
+    assert chance.is_dashed() and chance.get_xydata().tolist() == [[0, 0], [1, 1]]
+
+
+@pytest.mark.parametrize("name", ["confusion", "roc"])
+def test_labels_are_drawn_as_typed(name):
+    truth, score = oracles.softmax(80, 4)
+    shown = texts(drawn(name, hantei.evaluate(np.array(ODD)[truth], y_score=score, labels=ODD)))
+    assert [label for label in ODD if label not in shown] == []
+
+
+def test_the_matrix_shows_counts_or_shares_and_has_a_limit():
+    matrix = hantei.Confusion(["a", "b"], [[30, 10], [0, 5]])
+    assert [text.get_text() for text in drawn("confusion", matrix, shares=True).texts] == [
+        "75.0%",
+        "25.0%",
+        "0%",
+        "100%",
+    ]
+    transposed = drawn("confusion", matrix, rows="predicted")
+    assert (
+        transposed.get_ylabel(),
+        transposed.texts[1].get_position(),
+        transposed.texts[1].get_text(),
+    ) == ("predicted", (0, 1), "10")
+    with pytest.raises(hantei.InputError, match="200"):
+        drawn("confusion", hantei.evaluate(range(300), range(300)))
+
+
+@pytest.mark.parametrize(
+    ("suffix", "start"), [("png", b"\x89PNG"), ("pdf", b"%PDF"), ("svg", b"<?xml")]
+)
+def test_an_image_file(tmp_path, suffix, start):
+    hantei.evaluate(TRUTH, y_score=SCORE).save(tmp_path / f"figure.{suffix}", plot="det")
+    assert (tmp_path / f"figure.{suffix}").read_bytes().startswith(start)
