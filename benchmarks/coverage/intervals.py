@@ -84,7 +84,7 @@ class Classes:
     metrics = (*CLASSES, "roc_auc_ovr", "roc_auc_ovo", "average_precision_macro", *LOSSES)
 
     def population(self):
-        return replace(self, each=40_000)
+        return replace(self, each=200_000 // self.classes)
 
     def draw(self, random):
         sizes = np.geomspace(self.each, self.each * self.skew, self.classes)
@@ -150,6 +150,7 @@ GRIDS = {
     "3 and 10 classes": [
         Classes(*cell) for cell in itertools.product((3, 10), (5, 30, 100), (1.5, 3.5), (1, 10))
     ],
+    "100 classes": [Classes(100, each, 3) for each in (5, 20)],
     "Multilabel": [Multilabel(*cell) for cell in itertools.product((40, 300), (0, 0.7))],
 }
 

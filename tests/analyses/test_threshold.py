@@ -72,9 +72,9 @@ def test_the_stances(cli, write):
 
 def test_a_promise_of_recall_is_an_order_statistic():
     positives = np.sort(SCORE[TRUTH == 1])
-    assert 181 <= len(positives) < 208  # Then 95% recall at 95% confidence allows four misses.
+    assert 153 <= len(positives) < 181  # Then 95% recall at 95% confidence allows three misses.
     for keep in ("recall>=0.95", "fnr<=5%"):
-        assert choose_threshold(TRUTH, SCORE, keep=keep).threshold == positives[4]
+        assert choose_threshold(TRUTH, SCORE, keep=keep).threshold == positives[3]
     plain = choose_threshold(TRUTH, SCORE, keep="recall>=0.95", in_sample=True)
     assert plain.threshold == positives[int(0.05 * len(positives))]
     assert plain.guarantee is None and "In-sample" in str(plain)

@@ -29,7 +29,7 @@ def test_a_matrix_needs_to_be_told_what_its_rows_are(cli):
     assert cli(*options, "--rows", "truth").data["confusion"] == [[50, 3], [4, 43]]
     assert cli(*options, "--rows", "predicted", "--positive", "cat").data["metrics"]["recall"][
         "fraction"
-    ] == [50, 53]
+    ] == [50, 54]
 
 
 @pytest.mark.parametrize(

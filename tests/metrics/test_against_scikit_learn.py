@@ -11,6 +11,7 @@ import scipy.sparse
 import sklearn.metrics
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from oracles import ROOT
 from sklearn.datasets import make_classification
 from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.linear_model import LogisticRegression
@@ -218,3 +219,8 @@ def test_nothing_but_numpy_is_imported():
         subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout
         == "[]\n"
     )
+
+
+def test_scikit_learns_own_tests_fail_only_where_listed():
+    suite = subprocess.run([sys.executable, ROOT / "tests/metrics/sklearn_suite.py"], capture_output=True, text=True)
+    assert suite.returncode == 0, suite.stdout[-2000:] + suite.stderr[-2000:]

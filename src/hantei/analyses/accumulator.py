@@ -4,20 +4,16 @@ import copy
 from dataclasses import replace
 from typing import Any, Unpack
 
-import numpy as np
-
 from hantei.analyses.evaluation import Evaluation, evaluated
-from hantei.counts.pile import Pile, check_alike
+from hantei.counts.pile import Pile, check_alike, joined, witnesses
 from hantei.errors import InputError
 from hantei.formulas.summary import Summary, summarize
 from hantei.inputs.columns import Columns, Request, complete, lone, read_columns
-from hantei.inputs.labels import Coded, sorted_labels
+from hantei.inputs.labels import Coded
 from hantei.inputs.numbers import Numbers, as_indicator
 from hantei.inputs.rows import prepare, without_one_hot
-from hantei.inputs.scheme import MOST_CLASSES
 from hantei.inputs.settings import Options, Settings
 from hantei.inputs.source import Source
-from hantei.language import Phrase
 from hantei.uncertainty.evidence import Evidence
 
 _MOST_LOOSE_MARKS = 1 << 20
@@ -45,9 +41,7 @@ class Accumulator:
         self._pile = Pile()
         #: Multilabel rows seldom repeat, so they are reduced to this instead of being folded.
         self._summary: Summary | None = None
-        #: No rows, in the form that every batch must have.
-        self._form: Columns | None = None
-        self._labels: dict[Any, None] = {}
+        self._witnesses: Columns | None = None
         self._dropped = 0
 
     def update(
@@ -68,7 +62,7 @@ class Accumulator:
         if columns.truth.rows:
             with columns.locating():
                 columns = self._owned(columns)
-                self._check(columns)
+                self._witnesses = self._checked(columns)
             self._add(replace(columns, origin=None, dropped=0))
         self._dropped += columns.dropped
 
@@ -86,29 +80,31 @@ class Accumulator:
 
         return columns.changed(own)
 
-    def _check(self, columns: Columns) -> None:
-        """Refuse now what could never be evaluated, while the batch can still be left out."""
-        if self._form is not None:
-            check_alike(self._form, columns)
-        coded = [c for c in (columns.truth, *columns.preds.values()) if isinstance(c, Coded)]
-        new = any(value not in self._labels for column in coded for value in column.values)
-        if self._form is not None and not new:
-            return
-        labels = self._labels | dict.fromkeys(value for column in coded for value in column.values)
-        if len(labels) > MOST_CLASSES:
-            raise InputError("too-many-classes", name="y_true", most=MOST_CLASSES)
-        if self._form is not None and isinstance(truth := self._form.truth, Coded):
-            sorted_labels(coded[0], truth._replace(name=Phrase("place.earlier")))
+    def _checked(self, columns: Columns) -> Columns:
+        """The witnesses with this batch's. Refuses what could never be evaluated, while it can."""
+        if (known := self._witnesses) is not None:
+            check_alike(known, columns)
+            pairs = zip(
+                (columns.truth, *columns.preds.values()),
+                (known.truth, *known.preds.values()),
+                strict=True,
+            )
+            if all(
+                isinstance(new, Numbers) or set(new.values) <= set(old.values) for new, old in pairs
+            ):
+                return known
+        found = (
+            witnesses(columns) if known is None else witnesses(joined([known, witnesses(columns)]))
+        )
         try:
-            prepare(replace(columns, cluster=None), self.settings)
+            prepare(replace(found, cluster=None), self.settings)
         except InputError as error:
             if error.code not in _LATER_ROWS_MAY_MEND:
+                error.row = None
                 raise
-        self._labels = labels
+        return found
 
     def _add(self, columns: Columns) -> None:
-        if self._form is None:
-            self._form = columns.take(np.arange(1))
         self._pile.add(columns)
         truth = columns.truth
         plain = (
@@ -145,11 +141,10 @@ class Accumulator:
             return NotImplemented
         if self.settings != other.settings:
             raise InputError("accumulators-differ")
-        if self._form is not None and other._form is not None:
-            check_alike(self._form, other._form)
         total = copy.copy(self)
         total._pile = replace(self._pile, parts=list(self._pile.parts))
-        total._form, total._labels = self._form or other._form, self._labels | other._labels
+        if other._witnesses is not None:
+            total._witnesses = self._checked(other._witnesses)
         total._dropped += other._dropped
         if other._summary is not None:
             total._summary = (

@@ -73,6 +73,17 @@ class Marks(NamedTuple):
         tp, fp, fn = np.array(np.unravel_index(self.overlaps, (labels + 1,) * 3), float)
         return Counts(tp, fp, fn, labels - tp - fp - fn)
 
+    @property
+    def joint_effect(self) -> float:
+        """How many times more a row's mistakes vary than they would if its labels erred apart."""
+        (_, fp, fn, _), squares, rows = self.by_label, self.label_squares, self.by_row
+        rate = (fp + fn) / self.mass.sum()
+        together = (self.squares * (rows.fp + rows.fn - rate.sum()) ** 2).sum()
+        apart = (
+            (squares[1] + squares[2]) * (1 - rate) ** 2 + (squares[0] + squares[3]) * rate**2
+        ).sum()
+        return max(float(together / apart), 1.0) if apart else 1.0
+
     def plus(self, other: "Marks") -> "Marks":
         keys, mass, squares = (
             np.concatenate(pair) for pair in zip(self[2:], other[2:], strict=True)

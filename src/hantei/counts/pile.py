@@ -12,7 +12,8 @@ from hantei.errors import InputError
 from hantei.inputs.arrays import Array
 from hantei.inputs.columns import Columns, Target
 from hantei.inputs.labels import Coded
-from hantei.inputs.numbers import Numbers, read_numbers
+from hantei.inputs.numbers import Numbers, as_indicator, read_numbers
+from hantei.inputs.scheme import TELLING_ROWS, refuse_too_many
 
 _FIRST_LOOK = 1 << 16
 # Folding costs a sort and a count for each row, so it waits until rows repeat this often.
@@ -132,6 +133,25 @@ def check_alike(first: Columns, other: Columns) -> None:
     for mine, theirs in zip(_form(first), _form(other), strict=True):
         if mine != theirs:
             raise InputError("batches-differ", name=mine[0])
+
+
+def witnesses(columns: Columns) -> Columns:
+    """A few rows that show every label and the range of the scores, so that they mean the same."""
+    rows = [np.arange(min(columns.truth.rows, TELLING_ROWS))]
+    for column in (columns.truth, *columns.preds.values(), *columns.scores.values()):
+        if isinstance(column, Coded):
+            refuse_too_many(column)
+            examples = np.empty(len(column.values), np.intp)
+            examples[column.codes] = np.arange(column.rows)
+            rows.append(examples)
+        elif column.rows:
+            rows.append(
+                np.array([column.values.argmin(), column.values.argmax()])
+                // (column.values.size // column.rows)
+            )
+    if isinstance(columns.truth, Numbers):
+        rows.append((as_indicator(columns.truth).sum(axis=1) != 1).nonzero()[0][:1])
+    return replace(columns.take(np.unique(np.concatenate(rows))), origin=None)
 
 
 def joined(parts: Sequence[Columns]) -> Columns:

@@ -2,22 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from hantei.counts.cells import histogram
-from hantei.counts.pile import joined
+from hantei.counts.pile import joined, witnesses
 from hantei.engines import Frames
 from hantei.errors import InputError
 from hantei.inputs.arrays import Array
 from hantei.inputs.columns import Columns, Request, complete, read_columns
 from hantei.inputs.groups import MOST_SLICES
 from hantei.inputs.labels import Coded
-from hantei.inputs.numbers import Numbers, as_indicator
 from hantei.inputs.rows import without_one_hot
-from hantei.inputs.scheme import TELLING_ROWS, refuse_too_many
 from hantei.inputs.settings import Settings
 
 _SAMPLE = 64
@@ -42,24 +37,6 @@ class Survey(NamedTuple):
     groups: dict[str, Counter[Any]]
     #: A few rows of scores, and how many rows each stands for.
     sample: list[tuple[Array, float]]
-
-
-def _witnesses(columns: Columns) -> Columns:
-    rows = [np.arange(min(columns.truth.rows, TELLING_ROWS))]
-    for column in (columns.truth, *columns.preds.values(), *columns.scores.values()):
-        if isinstance(column, Coded):
-            refuse_too_many(column)
-            examples = np.empty(len(column.values), np.intp)
-            examples[column.codes] = np.arange(column.rows)
-            rows.append(examples)
-        elif column.rows:
-            rows.append(
-                np.array([column.values.argmin(), column.values.argmax()])
-                // (column.values.size // column.rows)
-            )
-    if isinstance(columns.truth, Numbers):
-        rows.append((as_indicator(columns.truth).sum(axis=1) != 1).nonzero()[0][:1])
-    return replace(columns.take(np.unique(np.concatenate(rows))), origin=None)
 
 
 def _totals(column: Coded, mass: Array | None) -> Counter[Any]:
@@ -111,7 +88,7 @@ def combined(surveys: Iterable[Survey | None]) -> Survey | None:
                 "too-many-slices", name=parts[0].witnesses.by[name].name, most=MOST_SLICES
             )
     return Survey(
-        _witnesses(
+        witnesses(
             joined([part.witnesses for part in parts]) if len(parts) > 1 else parts[0].witnesses
         ),
         sum(part.rows for part in parts),

@@ -75,6 +75,9 @@ def expand(data: Any) -> list[File]:
         file = item if isinstance(item, File) else File(item)
         path = Path(file.path).expanduser()
         if file.path == "-" or (path == Path(file.path) and path.exists() and not path.is_dir()):
+            # Now, because once Polars is loaded Ctrl-C no longer ends the wait on a pipe.
+            if file.path == "-":
+                file.open_raw()
             files.append(file)
             continue
         if path.is_dir():

@@ -1,5 +1,7 @@
 """Metrics of predicted labels. Each works on arrays: classes, thresholds, slices or draws."""
 
+from typing import Any
+
 import numpy as np
 
 from hantei.counts.cells import Counts
@@ -60,6 +62,10 @@ def jaccard(c: Counts) -> Proportion:
     return Proportion(c.tp, of=c.tp + c.fp + c.fn)
 
 
+def _f1_from_jaccard(share: Any) -> Any:
+    return 2 * share / (1 + share)
+
+
 @metric(written="(1 + β²) × TP / ((1 + β²) × TP + β² × FN + FP)", takes_parameter=True)
 def fbeta(c: Counts, beta: float) -> Ratio:
     """Harmonic mean of precision and recall, in which recall counts `beta` times as much."""
@@ -70,7 +76,7 @@ def fbeta(c: Counts, beta: float) -> Ratio:
 @metric(
     written="2 × TP / (2 × TP + FP + FN)",
     aliases=("f", "f_measure", "f1_score", "dice"),
-    via=(jaccard, lambda j: 2 * j / (1 + j)),
+    via=(jaccard, _f1_from_jaccard),
 )
 def f1(c: Counts) -> Ratio:
     """Harmonic mean of precision and recall."""

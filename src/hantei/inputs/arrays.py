@@ -61,6 +61,11 @@ def as_array(value: Any, name: Name) -> Array:
 def _convert(value: Any, name: Name) -> Array:
     if hasattr(value, "detach") and hasattr(value, "is_floating_point"):
         return _from_tensor(value)
+    if hasattr(getattr(value, "type", None), "value_field") and not value.null_count:
+        # An Arrow column of vectors, which NumPy would take a row at a time.
+        lists = value.combine_chunks() if hasattr(value, "chunks") else value
+        if len(lists.value_lengths().unique()) == 1:
+            return np.asarray(lists.flatten()).reshape(len(lists), -1)
     if is_sparse(value):
         return np.asarray(value.toarray())
     if isinstance(value, np.ma.MaskedArray):

@@ -145,8 +145,6 @@ def read_columns(request: Request, data: Any = None) -> Columns:
         elif isinstance(value, str):
             raise InputError("name-without-data", name=argument, column=value)
         value = named_columns(value) or value
-        if type(value) is dict and len(value) == 1 and getattr(*value.values(), "ndim", 1) == 2:
-            (value,) = value.values()  # One column that holds a vector in each row.
         given.extend((name, part) for part in (value.values() if type(value) is dict else [value]))
         return value, name
 
@@ -203,7 +201,7 @@ def check_lengths(first: Any, *others: Any) -> None:
 def read_target(value: Any, name: Name) -> Target:
     if type(value) is dict:
         if len(value) == 1:
-            return encode(*value.values(), name)
+            return read_target(next(iter(value.values())), name)
         return _stacked(
             {key: _marks(column, column_name(key)) for key, column in value.items()}, name
         )
@@ -239,6 +237,8 @@ def read_matrix(value: Any, name: Name) -> Numbers:
 
 def _stacked(columns: dict[Any, Numbers], name: Name) -> Numbers:
     parts = list(columns.values())
+    if len(parts) == 1 and parts[0].values.ndim == 2:  # One column with a vector in each row.
+        return parts[0]._replace(name=name, headers=None)
     check_lengths(*parts)
     if wide := [part for part in parts if part.values.ndim != 1]:
         raise InputError("not-one-column", name=wide[0].name, columns=wide[0].values.shape[1])

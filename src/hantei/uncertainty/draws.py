@@ -118,13 +118,7 @@ def _multilabel_sample(evidence: Evidence) -> Sample:
     marks, labels = summary.marks, len(summary.support)
     mass, squares = marks.by_label, marks.label_squares
     # The labels are drawn apart, so each is widened by how far a row's mistakes go together.
-    wrong, total = mass[1] + mass[2], marks.mass.sum()
-    per_row = marks.by_row.fp + marks.by_row.fn
-    together = (marks.squares * (per_row - wrong.sum() / total) ** 2).sum()
-    apart = (squares[1] + squares[2]) * (1 - wrong / total) ** 2 + (squares[0] + squares[3]) * (
-        wrong / total
-    ) ** 2
-    squares = squares * np.fmax(Ratio(together, apart.sum()).value if apart.any() else 1, 1)
+    squares = squares * marks.joint_effect
     sides = [0, 1, 0, 1]
     unit = np.nan_to_num(Ratio(squares[:2] + squares[2:], mass[:2] + mass[2:]).value)[sides]
     if rows is not None:

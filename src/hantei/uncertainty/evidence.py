@@ -31,6 +31,9 @@ class Evidence:
     def binary(self) -> bool:
         return self.summary.scheme.mode == "binary"
 
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_kept": {}}
+
     def random(self) -> np.random.Generator:
         """A fresh generator, so that a result does not depend on what was asked before it."""
         return np.random.default_rng(self.settings.seed)

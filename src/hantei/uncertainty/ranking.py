@@ -7,6 +7,7 @@ import numpy as np
 
 from hantei.counts.blocks import Mass, Steps
 from hantei.formulas.moments import Moments, RankSums
+from hantei.formulas.summary import Summary
 from hantei.formulas.table import METRICS, Metric, Ratio
 from hantei.formulas.values import class_shares, class_values, mean_of, rank_sums
 from hantei.inputs.arrays import Array
@@ -58,32 +59,41 @@ def spread_of(name: str, ranks: Sequence[RankSums]) -> Spread:
 
 def _outline_variance(name: str, outline: Mass) -> tuple[float, float]:
     of_pos, of_neg = table_influence(name, outline.pos, outline.neg)
-    # The few highest negatives pull hardest, and a sample often has too few. Allow for one more.
-    highest = (
-        np.abs(of_neg[outline.neg > 0]).max(initial=0)
-        * outline.neg_squares.sum()
-        / max(outline.neg.sum(), 1e-300)
-    )
+    # The few highest negatives pull hardest, and a sample often lacks them. Allow for half of one.
+    unseen = of_neg[0] / 2 * Ratio(outline.neg_squares.sum(), outline.neg.sum() or 1).value
     return (outline.pos_squares * of_pos**2).sum(), (
         outline.neg_squares * of_neg**2
-    ).sum() + highest**2
+    ).sum() + unseen**2
 
 
-def _averaged(spread: Spread, shares: Array, disjoint: bool) -> Spread:
-    """The spread of a mean over classes, taking what cannot be seen in the counts at its worst.
+def _averaged(spread: Spread, shares: Array, summary: Summary) -> Spread:
+    """The spread of a mean over classes, taking what the counts cannot show at its worst.
 
-    The classes share their negatives, so those deviations are added as if they moved together.
-    Where each row has one class, the positives are disjoint and their variances add.
+    With one class a row, the positives are disjoint and their variances add. The negatives are
+    shared, so those deviations are added as if they moved together. With several labels a row,
+    the labels are taken to move together twice as much as their mistakes are seen to.
     """
     kept, shares = shares > 0, shares[shares > 0] / shares.sum()
+    disjoint = summary.scheme.mode == "classes"
+    effect = (
+        np.array([[1.0], [np.inf]])
+        if disjoint
+        else 2 * summary.marks.joint_effect - 1
+        if summary.marks
+        else np.inf
+    )
 
     def combined(variance: Array) -> Array:
         deviations = np.sqrt(variance[:, kept]) * shares
-        own = np.linalg.norm(deviations[0]) if disjoint else deviations[0].sum()
-        return np.array([[own], [deviations[1].sum()]]) ** 2
+        apart, together = (
+            (deviations**2).sum(axis=1, keepdims=True),
+            deviations.sum(axis=1, keepdims=True) ** 2,
+        )
+        return np.fmin(effect * apart, together)  # type: ignore[no-any-return]
 
     variance = combined(spread.variance)
-    variance *= np.nan_to_num(Ratio(np.sqrt(variance).sum() ** 2, variance.sum()).value, nan=1)
+    if disjoint or not summary.marks:  # A row is one class's positive and the others' negative.
+        variance *= np.nan_to_num(Ratio(np.sqrt(variance).sum() ** 2, variance.sum()).value, nan=1)
     return Spread(
         np.array([mean_of(spread.value[kept], shares)]), variance, 1 / combined(1 / spread.size)
     )
@@ -126,7 +136,7 @@ def rank_spread(metric: Metric, evidence: Evidence) -> tuple[Array, Array, Array
         spread = spread_of(name, rank_sums(metric, summary))
         if metric.average:
             shares = class_shares(summary.support, metric.average)
-            spread = _averaged(spread, shares, summary.scheme.mode == "classes")
+            spread = _averaged(spread, shares, summary)
         value, variance, size = spread.value, spread.variance.sum(axis=0), _rows_worth(name, spread)
         if not evidence.clustered:
             return value, variance, size
