@@ -5,7 +5,8 @@ import sys
 
 GROUPS = {
     "areas": "core", "shapes": "core", "curves": "core", "counts": "core", "inputs": "core",
-    "weighted": "core", "growth": "core",
+    "weighted": "core", "growth": "core", "dropin": "dropin", "analyses": "analyses",
+    "breadth": "analyses", "commands": "processes", "formats": "processes", "scale": "scale",
 }  # fmt: skip
 
 if __name__ == "__main__":

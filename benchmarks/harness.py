@@ -57,11 +57,11 @@ def milliseconds(seconds):
     return f"{1e3 * seconds:,.0f}" if seconds >= 0.1 else f"{1e3 * seconds:.3g}"
 
 
-def measure(job):
-    result, ours = best_time(job.ours)
+def measure(job, budget=0.4):
+    result, ours = best_time(job.ours, budget)
     times = {}
     for peer, function in job.peers.items():
-        theirs, times[peer] = best_time(function)
+        theirs, times[peer] = best_time(function, budget)
         if job.tolerance is not None and not agree(
             result, theirs, job.tolerances.get(peer, job.tolerance)
         ):
@@ -79,5 +79,13 @@ def run(job):
 def row(name, rows, ours, peer, theirs, target=None):
     ratio = theirs / ours
     goal = "" if target is None else f"{target:.2g}×" + " **missed**" * (ratio < target)
-    cells = name, f"{rows:,}", milliseconds(ours), peer, milliseconds(theirs), f"{ratio:.3g}×", goal
+    cells = (
+        name,
+        f"{rows:,}" * (rows > 0),
+        milliseconds(ours),
+        peer,
+        milliseconds(theirs),
+        f"{ratio:.3g}×",
+        goal,
+    )
     print(f"| {' | '.join(cells)} |", flush=True)

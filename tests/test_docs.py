@@ -43,14 +43,18 @@ def test_commands(page, cli, tmp_path):
     for script in blocks(page, "python"):
         if named := re.match(r"# (\w+\.py)\n", script):
             (tmp_path / named[1]).write_text(script)
-    for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.MULTILINE):
+    for command, expected in re.findall(
+        r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.MULTILINE
+    ):
         program, *arguments = shlex.split(command)
         if program == "hantei":
             run = cli(*arguments)
             assert run.status != 2, run.err
             printed = run.out + run.err
         else:
-            printed = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, check=True).stdout
+            printed = subprocess.run(
+                [sys.executable, *arguments], capture_output=True, text=True, check=True
+            ).stdout
         assert doctest.OutputChecker().check_output(expected, printed, doctest.ELLIPSIS), printed
 
 
@@ -61,8 +65,19 @@ def test_links_lead_somewhere(page):
 
 def test_the_reference_leaves_nothing_out():
     commands = typer.main.get_command(app).commands.values()
-    options = {flag for command in commands for parameter in command.params for flag in parameter.opts if flag.startswith("-")}
-    wanted = {"command": options, "metrics": METRICS, "library": hantei.plot.__all__, "scikit-learn": hantei.metrics.__all__}
+    options = {
+        flag
+        for command in commands
+        for parameter in command.params
+        for flag in parameter.opts
+        if flag.startswith("-")
+    }
+    wanted = {
+        "command": options,
+        "metrics": METRICS,
+        "library": hantei.plot.__all__,
+        "scikit-learn": hantei.metrics.__all__,
+    }
     for name, words in wanted.items():
         text = (ROOT / f"docs/{name}.md").read_text("utf-8")
         assert [word for word in words if f"`{word}" not in text and f" {word}" not in text] == []

@@ -114,8 +114,8 @@ def compare(
     >>> result.verdicts["new"]
     Verdict(outcome='unclear', borderline=False, fixed=2, broken=0)
     """
-    models = [lone(given) if id else _by_model(given, data) for given in (y_pred, y_score)]
-    request = Request(y_true, *models, sample_weight, count, cluster, by)  # type: ignore[call-arg,arg-type]
+    preds, scores = [lone(given) if id else _by_model(given, data) for given in (y_pred, y_score)]
+    request = Request(y_true, preds, scores, sample_weight, count, cluster, by)
     return run_comparison(request, data, Settings(**options), metric, id)
 
 

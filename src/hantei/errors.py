@@ -1,7 +1,7 @@
 """The errors that hantei raises. Each holds a phrase, so it can be said in any language."""
 
 import functools
-from typing import Any
+from typing import Any, Self
 
 from hantei.language import Phrase
 
@@ -25,6 +25,10 @@ class HanteiError(Exception):
             return problem
         place = self.place or Phrase("place.row", row=self.row)
         return Phrase("place.problem", place=place, problem=problem)
+
+    def at(self, file: str, line: int) -> Self:
+        self.place = Phrase("place.file-line", file=file, line=line)
+        return self
 
     def __str__(self) -> str:
         return str(self.phrase)

@@ -1,4 +1,4 @@
-"""Each job from end to end: load the input, then analyse it. The library and the command share these."""
+"""Each job from end to end, for the library and the command: load the input, then analyse it."""
 
 from dataclasses import replace
 from typing import Any

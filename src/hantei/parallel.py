@@ -4,9 +4,9 @@ Threads live for one call. With no pool to inherit or share, forked children and
 callers need no special care.
 """
 
+import _thread
 import contextvars
 import os
-import threading
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -29,8 +29,9 @@ _in_worker = contextvars.ContextVar("in_worker", default=False)
 
 
 def spans(rows: int, width: int = 1) -> list[slice]:
-    """Cut `rows` rows of `width` values each into blocks."""
-    step = max(BLOCK // width, 1)
+    """Cut `rows` rows of `width` values each into blocks of about equal size."""
+    blocks = max(-(-rows * width // BLOCK), 1)
+    step = max(-(-rows // blocks), 1)
     return [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
 
 
@@ -64,24 +65,31 @@ def each(function: Callable[[T], R], items: Sequence[T], work: int) -> list[R]:
             except BaseException as error:
                 errors[index] = error
 
-    helpers = []
+    def assist(context: contextvars.Context, done: _thread.LockType) -> None:
+        context.run(drain)
+        done.release()
+
+    running = []
     for _ in range(threads - 1):
-        helper = threading.Thread(target=contextvars.copy_context().run, args=(drain,), daemon=True)
+        (done := _thread.allocate_lock()).acquire()
         try:
-            helper.start()
+            # threading.Thread would wait for the thread to be scheduled before this one went on.
+            _thread.start_new_thread(assist, (contextvars.copy_context(), done))
         except RuntimeError:  # Under a cap on memory or processes, go on with fewer.
             break
-        helpers.append(helper)
+        running.append(done)
     contextvars.copy_context().run(drain)
-    for helper in helpers:
-        helper.join()
+    for done in running:
+        done.acquire()
     if errors:
         raise errors[min(errors)]
     return [results[index] for index in range(len(items))]
 
 
-def each_span(function: Callable[[slice], R], rows: int, width: int = 1) -> list[R]:
-    """Apply `function` to every block of `rows` rows."""
+def each_span(
+    function: Callable[[slice], R], rows: int, width: int = 1, *, cost: int = 1
+) -> list[R]:
+    """Apply `function` to every block of `rows` rows. `cost` is its work in simple passes."""
     if rows * width <= BLOCK:
         return [function(slice(0, rows))]
-    return each(function, spans(rows, width), rows * width)
+    return each(function, spans(rows, width), cost * rows * width)

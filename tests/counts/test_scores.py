@@ -30,6 +30,7 @@ SHAPES = {
     "heavy ties": lambda s: (s - 0.4).round(1),
     "some ties": lambda s: s.round(5),
     "half one score": lambda s: np.where(np.arange(len(s)) % 2, 0.25, s),
+    "ties and strays": lambda s: np.where(np.arange(len(s)) % 997 == 5, -s, s.round(2)),
     "constant": lambda s: s * 0,
     "neighbouring floats": lambda s: 1 + np.floor(s * 1e5) * 2.0**-52,
     "large integers": lambda s: (s * 1e4).astype(np.int64) + 2**60,

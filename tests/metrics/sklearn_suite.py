@@ -70,9 +70,30 @@ class DropIn:
 if __name__ == "__main__":
     plugin = DropIn()
     files = [str(TESTS / f"test_{part}.py") for part in ("classification", "ranking", "common")]
-    apart = ["-c", os.devnull, f"--rootdir={TESTS}", f"--confcutdir={TESTS.parents[1]}", "-p", "no:cacheprovider"]
+    apart = [
+        "-c",
+        os.devnull,
+        f"--rootdir={TESTS}",
+        f"--confcutdir={TESTS.parents[1]}",
+        "-p",
+        "no:cacheprovider",
+    ]
     with joblib.parallel_config("threading"):
-        pytest.main([*files, "-k", "not array_api", "-qq", "--tb=no", "--no-summary", "--assert=plain", *apart], [plugin])
+        pytest.main(
+            [
+                *files,
+                "-k",
+                "not array_api",
+                "-qq",
+                "--tb=no",
+                "--no-summary",
+                "--assert=plain",
+                *apart,
+            ],
+            [plugin],
+        )
     surprises = plugin.failed ^ {test for tests in DIFFERENCES.values() for test in tests}
-    print(f"{plugin.passed} passed, {len(plugin.failed)} failed. Not as listed: {sorted(surprises)}")
+    print(
+        f"{plugin.passed} passed, {len(plugin.failed)} failed. Not as listed: {sorted(surprises)}"
+    )
     sys.exit(bool(surprises) or plugin.passed < 1800)

@@ -222,5 +222,7 @@ def test_nothing_but_numpy_is_imported():
 
 
 def test_scikit_learns_own_tests_fail_only_where_listed():
-    suite = subprocess.run([sys.executable, ROOT / "tests/metrics/sklearn_suite.py"], capture_output=True, text=True)
+    suite = subprocess.run(
+        [sys.executable, ROOT / "tests/metrics/sklearn_suite.py"], capture_output=True, text=True
+    )
     assert suite.returncode == 0, suite.stdout[-2000:] + suite.stderr[-2000:]

@@ -122,7 +122,7 @@ class Accumulator:
                     raise
 
     def _room(self) -> int:
-        """How many loose values to hold: enough that merging them in costs no more than sorting them."""
+        """How many loose values to hold: enough that merging costs no more than sorting."""
         return max(
             _MOST_LOOSE_MARKS,
             sum(counts.size for counts in self._summary.rankings) if self._summary else 0,
@@ -170,7 +170,17 @@ class Accumulator:
 
 
 # A small batch may lack some classes, and then look odd or ambiguous by itself.
-_LATER_ROWS_MAY_MEND = frozenset({
-    "which-positive", "unknown-positive", "score-width", "column-names", "unrelated-labels", "one-hot",
-    "identifiers", "threshold-needs-positive", "prevalence-needs-positive", "score-of-negative",
-})  # fmt: skip
+_LATER_ROWS_MAY_MEND = frozenset(
+    {
+        "which-positive",
+        "unknown-positive",
+        "score-width",
+        "column-names",
+        "unrelated-labels",
+        "one-hot",
+        "identifiers",
+        "threshold-needs-positive",
+        "prevalence-needs-positive",
+        "score-of-negative",
+    }
+)

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hantei.errors import InputError
 from hantei.formulas.table import Metric
@@ -29,9 +29,9 @@ class Condition(NamedTuple):
     #: Whether it is about the difference between two models.
     diff: bool = False
 
-    def holds(self, value: object) -> bool:
+    def holds(self, value: Any) -> Any:
         """Never for NaN. Takes arrays too."""
-        return _SIGNS[self.sign](value, self.bound)  # type: ignore[no-any-return,arg-type]
+        return _SIGNS[self.sign](value, self.bound)
 
     def check_scale(self, metric: Metric) -> None:
         """Refuse "recall>=95", which could never hold, and "fpr<=5", which always would."""

@@ -121,7 +121,7 @@ class Evaluation(Gated):
     @cached_property
     def findings(self) -> list[Finding]:
         summary, settings = self.summary, self.settings
-        accuracy = summary.confusion and self.value(self.metric("accuracy"))
+        accuracy = None if summary.confusion is None else self.value(self.metric("accuracy"))
         return [
             *about_model(summary, settings, accuracy),
             *about_slices(self.slices),

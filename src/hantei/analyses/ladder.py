@@ -72,7 +72,7 @@ class Ladder:
     def rungs_of(self, scores: Array) -> Array:
         """The first rung at which each score is called positive."""
         oriented = mirrored(scores) if self.counts.lower_is_positive else scores
-        return len(self.scores) - self.scores[:0:-1].searchsorted(oriented, side="right")  # type: ignore[no-any-return]
+        return len(self.scores) - self.scores[:0:-1].searchsorted(oriented, side="right")
 
 
 def best_rung(cells: Counts, merit: Merit, allowed: Array | None = None) -> int | None:
@@ -129,7 +129,7 @@ def _folds(
 def cross_validated(
     ladder: Ladder, rows: Rows, searches: list[tuple[Merit, Array | None]], seed: int
 ) -> list[Counts | None]:
-    """For each search, the counts when every row is judged by a threshold chosen without its fold."""
+    """Each search's counts when every row is judged by a threshold chosen without its fold."""
     masses = _folds(ladder, rows, np.random.default_rng(seed))
 
     def one(number: int) -> list[Any]:

@@ -28,11 +28,11 @@ def _confidence(rows: Rows) -> Array:
         each = np.arange(len(rows))
         with np.errstate(invalid="ignore"):
             lead = score[each, rows.pred].astype(float) - score[each, rows.truth]
-        return np.nan_to_num(-lead if scheme.lower_is_positive else lead)
+        return np.nan_to_num(-lead if scheme.lower_is_positive else lead)  # type: ignore[no-any-return]
     middle = 0.5 * scheme.probabilities if scheme.threshold is None else scheme.threshold
     lead = np.nan_to_num(score.astype(float)) - np.nan_to_num(middle)
     lead = np.where(rows.truth.astype(bool) != scheme.lower_is_positive, -lead, lead)
-    return lead if lead.ndim == 1 else np.where(rows.truth != rows.pred, lead, -np.inf).max(axis=1)
+    return lead if lead.ndim == 1 else np.where(rows.truth != rows.pred, lead, -np.inf).max(axis=1)  # type: ignore[no-any-return]
 
 
 def _named(rows: Rows, codes: Array) -> Any:
@@ -150,7 +150,7 @@ def changed_mistakes(evidence: Mapping[str, Evidence], source: Source, lang: str
                     say("mistakes.change"): np.full(len(at), say(f"mistakes.{change}")),
                     say("mistakes.model"): np.full(len(at), name),
                     **_described(new.take(at), say),
-                    say("mistakes.baseline"): _named(old, old.pred[at]),  # type: ignore[index]
+                    say("mistakes.baseline"): _named(old, np.asarray(old.pred)[at]),
                 }
                 yield (
                     at,

@@ -155,9 +155,12 @@ def _side_by_side(rows: Rows, groups: Groups, order: Array, spans: list[slice]) 
         ]
         for span in spans:
             counts = count_scores(
-                score[span], positive[span], *(column if column is None else column[span] for column in weights),
-                signed=rows.signed, lower_is_positive=rows.scheme.lower_is_positive,
-            )  # fmt: skip
+                score[span],
+                positive[span],
+                *(column if column is None else column[span] for column in weights),
+                signed=rows.signed,
+                lower_is_positive=rows.scheme.lower_is_positive,
+            )
             ranks.append(RankSums.of(counts))
     scheme = Scheme("multilabel", tuple(groups.names))
     return Summary(

@@ -364,10 +364,14 @@ def _errors_allowed(
     best = best if metric.direction > 0 else 1 - best
     raise NotEnoughData(
         "too-few" if rate < 1 else "never-certain",
-        condition=condition.text, rows=rows, label=overall.labels[side], level=overall.settings.confidence,
+        condition=condition.text,
+        rows=rows,
+        label=overall.labels[side],
+        level=overall.settings.confidence,
         needed=promises.rows_needed(rate, confidence) if rate < 1 else None,
-        best=best, provable=_bound(metric, best),
-    )  # fmt: skip
+        best=best,
+        provable=_bound(metric, best),
+    )
 
 
 def _proven_precision(
@@ -382,10 +386,12 @@ def _proven_precision(
     best = promises.provable_precision(tp, called, confidence)
     raise NotEnoughData(
         "precision-unproven" if possible else "never-certain",
-        condition=condition.text, level=confidence,
+        condition=condition.text,
+        level=confidence,
         needed=promises.calls_needed(condition.bound, confidence) if possible else None,
-        best=best, provable=_bound(METRICS["precision"], best),
-    )  # fmt: skip
+        best=best,
+        provable=_bound(METRICS["precision"], best),
+    )
 
 
 def _bound(metric: Metric, bound: float) -> Phrase:

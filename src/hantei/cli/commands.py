@@ -102,11 +102,17 @@ def _number(text: str | None) -> float | None:
 
 def _settings(shared: Shared, data: Data, **others: Any) -> Settings:
     return Settings(
-        pos_label=shared.positive, labels=_label_list(shared.labels),
-        lower_is_positive=data.lower_is_positive, task=data.task, prevalence=shared.prevalence,
-        confidence=shared.confidence, intervals=shared.intervals, seed=shared.seed,
-        missing="drop" if data.drop_missing else "error", **others,
-    )  # fmt: skip
+        pos_label=shared.positive,
+        labels=_label_list(shared.labels),
+        lower_is_positive=data.lower_is_positive,
+        task=data.task,
+        prevalence=shared.prevalence,
+        confidence=shared.confidence,
+        intervals=shared.intervals,
+        seed=shared.seed,
+        missing="drop" if data.drop_missing else "error",
+        **others,
+    )
 
 
 def _request(data: Data, by: Names = None) -> Request:

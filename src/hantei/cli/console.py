@@ -6,6 +6,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import typer
 
@@ -71,7 +72,7 @@ def progress_bar(say: Voice) -> Iterator[Callable[[str, float], None] | None]:
     if not sys.stderr.isatty():
         yield None
         return
-    start, bars = time.monotonic(), []
+    start, bars = time.monotonic(), list[Any]()
     with contextlib.ExitStack() as stack:
 
         def update(file: str, share: float) -> None:

@@ -93,7 +93,7 @@ class Shared:
 def spread(command: Callable[..., None]) -> Callable[..., None]:
     """Offer the fields of each dataclass that `command` takes as options of their own."""
     own = inspect.signature(command).parameters
-    groups = {
+    groups: dict[str, Any] = {
         name: p.annotation for name, p in own.items() if dataclasses.is_dataclass(p.annotation)
     }
 
@@ -110,6 +110,6 @@ def spread(command: Callable[..., None]) -> Callable[..., None]:
         p for group in groups.values() for p in inspect.signature(group).parameters.values()
     ]
     keywords = [p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in parameters]
-    gathered.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
+    vars(gathered)["__signature__"] = inspect.Signature(keywords)
     gathered.__annotations__ = {p.name: p.annotation for p in parameters}
     return gathered

@@ -64,7 +64,9 @@ class Table(NamedTuple):
         if len(starts) < len(scores):
             masses = tuple(m if m is None else np.add.reduceat(m, starts) for m in masses)
             scores = scores[starts]
-        return cls(scores + 0 if scores.dtype.kind == "f" else scores, *masses)  # type: ignore[arg-type]
+        return cls._make(
+            (scores + 0 if scores.dtype.kind == "f" else scores, *masses, None, None)[:5]
+        )
 
     @property
     def size(self) -> int:
@@ -83,7 +85,7 @@ class Table(NamedTuple):
         return Mass(*sums) if len(sums) == 4 else Mass(*sums, *sums)
 
     def part(self, span: slice) -> "Table":
-        return Table(*(column if column is None else column[span] for column in self))  # type: ignore[arg-type]
+        return Table._make(column if column is None else column[span] for column in self)
 
     def table(self) -> "Table":
         return self

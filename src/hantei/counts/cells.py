@@ -1,5 +1,6 @@
 """The occupied cells of a confusion matrix, and the four counts of each class."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,12 +27,19 @@ class Counts(NamedTuple):
     #: The whole matrix, where the last axis runs over its classes.
     cells: "Cells | None" = None
 
+    @classmethod
+    def of(cls, cells: Iterable[Any]) -> "Counts":
+        tp, fp, fn, tn = cells
+        return cls(tp, fp, fn, tn)
+
     def pool(self, values: Any) -> Any:
         """Sum over the classes of a matrix. A single question has nothing to sum."""
         return values if self.cells is None else values.sum(axis=-1)
 
     def pick(self, index: Any) -> "Counts":
-        return Counts(*(cell[..., index] for cell in self[:4]))
+        return Counts(
+            self.tp[..., index], self.fp[..., index], self.fn[..., index], self.tn[..., index]
+        )
 
     def summed(self) -> "Counts":
         return Counts(*(cell.sum(axis=-1) for cell in self[:4]))

@@ -41,8 +41,14 @@ class Confusion:
 
     @classmethod
     def from_counts(
-        cls, *, tp: int, fp: int, fn: int, tn: int, labels: Sequence[Label] = ("negative", "positive")
-    ) -> "Confusion":  # fmt: skip
+        cls,
+        *,
+        tp: int,
+        fp: int,
+        fn: int,
+        tn: int,
+        labels: Sequence[Label] = ("negative", "positive"),
+    ) -> "Confusion":
         """A matrix of two classes from its four cells. `labels` has the negative class first."""
         return cls(labels, [[tn, fp], [fn, tp]], positive=labels[-1])
 
@@ -108,8 +114,6 @@ class Confusion:
             return NotImplemented
         cells = zip(self.cells[1:4], other.cells[1:4], strict=True)
         return self.labels == other.labels and all(np.array_equal(*pair) for pair in cells)
-
-    __hash__ = None  # type: ignore[assignment]
 
     def __repr__(self) -> str:
         counts = self.counts.tolist() if len(self.labels) <= 10 else "..."

@@ -15,5 +15,5 @@ def deal(
         random.shuffle(part)
         return np.repeat(np.arange(len(times)), times), part, None
     hands = random.multinomial(times, np.full(parts, 1 / parts))
-    kind, part = hands.nonzero()
-    return kind, part, hands[kind, part]
+    held = hands.nonzero()
+    return held[0], held[1], hands[held]

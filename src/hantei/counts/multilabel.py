@@ -21,9 +21,9 @@ def count_marks(
             return np.asarray((marks if by_row else marks.T) @ ones.astype(float))
         if weight is not None:
             return np.einsum("ij,i->j", marks, weight, dtype=float)  # type: ignore[no-any-return]
-        return np.einsum(
+        return np.einsum(  # type: ignore[no-any-return]
             "ij->i" if by_row else "ij->j", marks.view(np.uint8), dtype=np.uint32
-        ).astype(float)  # type: ignore[no-any-return]
+        ).astype(float)
 
     def count(actual: Any, called: Any, weight: Array | None) -> list[Array]:
         if is_sparse(actual):
@@ -37,7 +37,7 @@ def count_marks(
         return [*cells, np.maximum(everything - sum(cells), 0)]
 
     if is_sparse(truth):
-        return Counts(*count(truth, pred, weight))
+        return Counts.of(count(truth, pred, weight))
     parts = each_span(
         lambda s: count(truth[s], pred[s], None if weight is None else weight[s]), rows, width
     )
@@ -56,7 +56,7 @@ class Marks(NamedTuple):
     squares: Array
 
     @classmethod
-    def count(cls, truth: Array, pred: Array, mass: Array | None, squares: Array | None) -> "Marks":
+    def of(cls, truth: Array, pred: Array, mass: Array | None, squares: Array | None) -> "Marks":
         by_label = np.array(count_marks(truth, pred, mass)[:4])
         label_squares = (
             by_label if squares is None else np.array(count_marks(truth, pred, squares)[:4])

@@ -51,7 +51,7 @@ class Pile:
         return self.parts[0]
 
     def _distinct_rows(self) -> float:
-        """An estimate from how often a sample's rows recur (Chao 1984). It never alters a result."""
+        """A guess from how often a sample's rows recur (Chao 1984), which alters no result."""
         if self.loose > 1:
             self.parts[-self.loose :], self.loose = [joined(self.parts[-self.loose :])], 0
         random = np.random.default_rng(0)

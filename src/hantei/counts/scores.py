@@ -11,7 +11,15 @@ import numpy as np
 from hantei.counts.blocks import Block, Mass, Packed, Ranked, Table
 from hantei.counts.cells import Cells, Counts
 from hantei.counts.confusion import Confusion
-from hantei.counts.sorting import FEW_ROWS, labelled_keys, rank_rows, runs_kept_whole, widened
+from hantei.counts.recurring import count_recurring
+from hantei.counts.sorting import (
+    FEW_ROWS,
+    falling_order,
+    labelled_keys,
+    rank_rows,
+    runs_kept_whole,
+    widened,
+)
 from hantei.errors import InputError
 from hantei.inputs.arrays import Array
 from hantei.inputs.labels import Label
@@ -82,7 +90,7 @@ class ScoreCounts:
         tables = self.sweep(lambda block, _: block.table())
         scores = np.concatenate([table.scores.astype(self.dtype, copy=False) for table in tables])
         masses = zip(*(table[1:] for table in tables), strict=True)
-        return Table(scores, *(None if m[0] is None else np.concatenate(m) for m in masses))  # type: ignore[arg-type]
+        return Table._make([scores, *(None if m[0] is None else np.concatenate(m) for m in masses)])
 
     @property
     def scores(self) -> Array:
@@ -116,7 +124,7 @@ class ScoreCounts:
             return self.as_given(table.scores), *self.counts_along(table, above)[:4]
 
         thresholds, *cells = map(np.concatenate, zip(*self.sweep(along), strict=True))
-        return Curve(thresholds, Counts(*cells))
+        return Curve(thresholds, Counts.of(cells))
 
     def at(self, threshold: float) -> Confusion:
         """The matrix when scores at or beyond `threshold` are called positive."""
@@ -153,7 +161,7 @@ class ScoreCounts:
             table = block.table()
             kept = [np.array([0, table.size - 1])]
             for mass, before, total in zip(table[1:3], above[:2], self.total[:2], strict=True):
-                reached, levels = mass.cumsum(), shares * total - before  # type: ignore[union-attr]
+                reached, levels = mass.cumsum(), shares * total - before
                 levels = levels[(levels > 0) & (levels <= reached[-1])]
                 at = reached.searchsorted(
                     np.ceil(levels).astype(int) if reached.dtype.kind == "i" else levels
@@ -163,7 +171,7 @@ class ScoreCounts:
             ends = np.unique(np.concatenate(kept))
             starts = np.append(0, ends[:-1] + 1)
             masses = (m if m is None else np.add.reduceat(m, starts) for m in table[1:])
-            return Table(table.scores[ends], *masses)  # type: ignore[arg-type]
+            return Table._make([table.scores[ends], *masses])
 
         return ScoreCounts(self.sweep(thin), self.dtype, self.labels, self.lower_is_positive)
 
@@ -221,7 +229,18 @@ def count_scores(
         blocks = _count_weighted(scores, positive, weight, squares)
     elif len(scores) < FEW_ROWS:
         blocks = [_count_few(scores, positive, signed)]
-    elif (floats := widened(scores)).dtype in _PACKABLE:
+    elif order := falling_order(scores):
+        ranked, marks = scores[order], positive[order]
+        blocks = each(
+            lambda s: _of_ranked(ranked[s].copy(), marks[s].copy()),
+            _ties_kept_whole(ranked),
+            2 * len(scores),
+        )
+    elif (floats := widened(scores)).dtype not in _PACKABLE:
+        blocks = _count_weighted(scores, positive, None, None)
+    elif tables := count_recurring(floats, positive):
+        blocks = [merge_tables(tables)]
+    else:
         upper, lower = labelled_keys(floats, positive, signed=signed)
         pieces = [
             (keys[span], keys is lower)
@@ -230,8 +249,6 @@ def count_scores(
             for span in runs_kept_whole(keys, 1)
         ]
         blocks = each(lambda piece: Packed(*piece), pieces, len(scores))
-    else:
-        blocks = _count_weighted(scores, positive, None, None)
     return ScoreCounts(blocks, scores.dtype, labels, lower_is_positive)
 
 
@@ -239,19 +256,27 @@ def _count_few(scores: Array, positive: Array, signed: bool) -> Block:
     if not signed and scores.dtype in _PACKABLE:
         return Packed(labelled_keys(scores, positive, signed=False)[0], False)
     order, ranked = rank_rows(scores)
-    if np.count_nonzero(ranked[1:] == ranked[:-1]):
-        return Table.grouped(*Ranked(ranked, positive[order]).table())
-    return Ranked(ranked, positive[order])
+    return _of_ranked(ranked, positive[order])
+
+
+def _of_ranked(scores: Array, positive: Array) -> Block:
+    block = Ranked(scores, positive)
+    return Table.grouped(*block.table()) if np.count_nonzero(scores[1:] == scores[:-1]) else block
+
+
+def _ties_kept_whole(ranked: Array) -> list[slice]:
+    """Blocks of falling scores that never part two equal ones."""
+    rising = ranked[::-1]
+    # NumPy's own search would first copy the reversed scores.
+    ends = [len(ranked) - bisect.bisect_left(rising, score) for score in ranked[BLOCK - 1 :: BLOCK]]
+    edges = sorted({0, *ends, len(ranked)})
+    return list(map(slice, edges, edges[1:])) or [slice(0, 0)]
 
 
 def _count_weighted(
     scores: Array, positive: Array, weight: Array | None, squares: Array | None
 ) -> list[Table]:
     order, ranked = rank_rows(scores)
-    rising = ranked[::-1]
-    # A binary search for each edge: NumPy's own would first copy the reversed scores.
-    ends = [len(ranked) - bisect.bisect_left(rising, s) for s in ranked[BLOCK - 1 :: BLOCK]]
-    edges = sorted({0, *ends, len(ranked)})
 
     def count(span: slice) -> Table:
         rows = order[span]
@@ -263,4 +288,4 @@ def _count_weighted(
             masses += [pos, mass - pos]
         return Table.grouped(ranked[span], *masses)
 
-    return each(count, list(map(slice, edges, edges[1:])) or [slice(0, 0)], len(scores))
+    return each(count, _ties_kept_whole(ranked), 4 * len(scores))

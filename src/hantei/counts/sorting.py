@@ -26,7 +26,7 @@ FEW_ROWS = 2048
 def sort_keys(*parts: Array) -> None:
     """Sort each part in place, sharing the work among threads."""
     total = sum(map(len, parts))
-    pending = [part for part in parts if len(part) and not _settle_if_monotone(part)]
+    pending = [part for part in parts if len(part)]
     work = _SORT_WORK * total
     fair = 1.25 * total / thread_count(work)
 
@@ -42,21 +42,14 @@ def sort_keys(*parts: Array) -> None:
     each(np.ndarray.sort, sorted(pending, key=len, reverse=True), work)
 
 
-def _settle_if_monotone(keys: Array) -> bool:
-    """Rows often arrive ranked already. Put those in order without sorting."""
-    ordered = keys if keys[0] <= keys[-1] else keys[::-1]
-    glance = ordered[:: len(keys) // 64 + 1]
-    if (glance[1:] < glance[:-1]).any():
-        return False
-    if any(each_span(lambda s: (ordered[1:][s] < ordered[:-1][s]).any(), len(keys) - 1)):
-        return False
-    if ordered is not keys:
-
-        def swap(span: slice) -> None:
-            keys[span], ordered[span] = ordered[span].copy(), keys[span].copy()
-
-        each_span(swap, len(keys) // 2)
-    return True
+def falling_order(scores: Array) -> slice | None:
+    """How to read the scores so that they fall, if they came ranked already, as they often do."""
+    order = slice(None, None, 1 if scores[0] >= scores[-1] else -1)
+    glance = scores[:: len(scores) // 32 + 1][order]
+    if np.count_nonzero(glance[1:] > glance[:-1]):
+        return None
+    earlier, later = (scores[:-1], scores[1:])[order]
+    return None if any(each_span(lambda s: (later[s] > earlier[s]).any(), len(later))) else order
 
 
 def labelled_keys(scores: Array, positive: Array, *, signed: bool) -> tuple[Array, Array]:
@@ -108,7 +101,7 @@ def scores_of(keys: Array, *, below_zero: bool) -> Array:
     magnitude >>= 1
     if below_zero:
         bits |= _SIGN[size]
-    return bits.view(f"f{size}")
+    return bits.view(f"f{size}")  # type: ignore[no-any-return]
 
 
 def widened(scores: Array) -> Array:
@@ -128,6 +121,9 @@ def rank_rows(scores: Array) -> tuple[Array, Array]:
     if rows < FEW_ROWS or (floats := widened(scores)).dtype.kind != "f" or floats.itemsize > 8:
         order = scores.argsort()[::-1]
         return order, scores[order]
+
+    if ranked_as := falling_order(scores):
+        return np.arange(rows)[ranked_as], scores[ranked_as].copy()
 
     # The row number takes the place of the score's last bits.
     row_mask = (1 << (rows - 1).bit_length()) - 1

@@ -155,7 +155,7 @@ def _reduce_range(
 
 
 def _guarded(function: Callable[[Frames], Any], frames: Frames) -> Any:
-    """Bad input comes back as a value, or the engine would retry it and bury it in its own error."""
+    """Bad input comes back as a value, or the engine would retry it and bury the message."""
     try:
         return function(frames)
     except InputError as error:
@@ -240,10 +240,11 @@ def evaluate_on(engine: Engine, request: Request, settings: Settings) -> Evaluat
     plan, groups = _plan(found, request, settings, len(surveys))
     summaries: dict[Part, Summary] = {}
     masses: dict[Question, Array] = {}
-    for counted in _collect(engine, names, plan.count):
-        for totals, own in zip((summaries, masses), counted, strict=True):
-            for key, value in own.items():
-                _add(totals, key, value)
+    for own_summaries, own_masses in _collect(engine, names, plan.count):
+        for part, summary in own_summaries.items():
+            _add(summaries, part, summary)
+        for question, mass in own_masses.items():
+            _add(masses, question, mass)
     if masses:
         ranges = engine.shuffle(
             names, plan.emit, functools.partial(_reduce_range, masses), len(plan.floors) + 1

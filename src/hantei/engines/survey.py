@@ -51,7 +51,7 @@ def _totals(column: Coded, mass: Array | None) -> Counter[Any]:
     )
 
 
-def survey(columns: Columns) -> Survey:
+def survey(columns: Columns) -> Survey | None:
     rows, count = columns.truth.rows, columns.count and columns.count.values
     mass = (
         count
@@ -73,7 +73,7 @@ def survey(columns: Columns) -> Survey:
                 sample,
             )
         ]
-    )  # type: ignore[return-value]
+    )
 
 
 def combined(surveys: Iterable[Survey | None]) -> Survey | None:

@@ -41,9 +41,13 @@ def encoding_of(file: File) -> str:
     if len(sample) == CHUNK:  # End it between two characters.
         sample = sample[: next((i for i in range(CHUNK, 0, -2) if sample[i - 1] < 0x30), CHUNK)]
     match = charset_normalizer.from_bytes(
-        sample, cp_isolation=["utf_8", "utf_16", "cp932", "cp1252"],
-        steps=1, chunk_size=4096, threshold=0.5, language_threshold=1.0,
-    ).best()  # fmt: skip
+        sample,
+        cp_isolation=["utf_8", "utf_16", "cp932", "cp1252"],
+        steps=1,
+        chunk_size=4096,
+        threshold=0.5,
+        language_threshold=1.0,
+    ).best()
     if match is None:
         raise InputError("not-text", file=file.name)
     return match.encoding
@@ -111,9 +115,9 @@ def _records(text: str, delimiter: str, *, strict: bool = False) -> Iterator[tup
     reader, before = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 0
     for cells in reader:
         # An unclosed quote swallows the lines after it, up to the last line feed.
-        if strict and cells and cells[-1].endswith("\n") and not text.rstrip().endswith('"'):
-            if lines.tell() == len(text):
-                raise InputError("open-quote", row=before)
+        open_ended = strict and cells and cells[-1].endswith("\n") and lines.tell() == len(text)
+        if open_ended and not text.rstrip().endswith('"'):
+            raise InputError("open-quote", row=before)
         yield before, cells
         before = reader.line_num
 
@@ -152,10 +156,12 @@ def open_delimited(file: File, asked: Collection[str]) -> Table:
     rows = [cells for _, cells in records[at + 1 :] if len(cells) >= needed and filled(cells)]
     sample = layout.frame(rows[: trailer_start(rows)], names)
     return Table(
-        file, sample, lambda wanted: layout.batches(wanted, sample),
+        file,
+        sample,
+        lambda wanted: layout.batches(wanted, sample),
         notes=[encoding_note(encoding)],
         skipped=sum(filled(cells) > 0 for _, cells in records[bool(declared) : at]),
-    )  # fmt: skip
+    )
 
 
 @dataclass(frozen=True)
@@ -210,15 +216,18 @@ class _Layout:
         schema = dict.fromkeys(self.names, pl.String()) | types
         try:
             frame = pl.read_csv(
-                text, has_header=False, separator=self.delimiter, schema=schema,
+                text,
+                has_header=False,
+                separator=self.delimiter,
+                schema=schema,
                 columns=sorted(map(self.names.index, types)),
-            )  # fmt: skip
+            )
         except pl.exceptions.PolarsError:
             typed = any(kind != pl.String for kind in types.values())
             return self._regular(text, dict.fromkeys(types, pl.String())) if typed else None
         if all(map(_has_blanks, sorted(frame, key=lambda column: column.dtype == pl.String))):
             return None  # Some rows may be empty.
-        if any(c.dtype == pl.UInt8 and (c.max() or 0) > 9 for c in frame):  # type: ignore[operator]
+        if any(c.dtype == pl.UInt8 and (c > 9).any() for c in frame):
             return self._regular(
                 text, {n: pl.String() if t == pl.UInt8 else t for n, t in types.items()}
             )
@@ -243,19 +252,15 @@ class _Layout:
         try:
             records = list(_records(text, self.delimiter, strict=True))
         except InputError as error:
-            error.place = Phrase(
-                "place.file-line", file=self.file.name, line=line + (error.row or 0)
-            )
-            raise
+            raise error.at(self.file.name, line + (error.row or 0)) from None
         end = trailer_start([cells for _, cells in records]) if last else len(records)
         rows, lines, short = [], [], []
         for before, cells in records[:end]:
             if not "".join(cells).strip():
                 continue
             if "".join(cells[len(self.names) :]).strip():
-                error = InputError("long-row", fields=len(cells), expected=len(self.names))
-                error.place = Phrase("place.file-line", file=self.file.name, line=line + before)
-                raise error
+                long = InputError("long-row", fields=len(cells), expected=len(self.names))
+                raise long.at(self.file.name, line + before)
             if len(cells) < self.needed:
                 short.append((line + before, cells))
                 cells = []

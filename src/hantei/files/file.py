@@ -8,7 +8,7 @@ import sys
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any, Literal, cast
 
 from hantei.errors import InputError
 from hantei.inputs.settings import check_choice
@@ -50,7 +50,7 @@ class File:
     def unpacked(self, raw: IO[bytes]) -> IO[bytes]:
         packed = raw.read(2) == b"\x1f\x8b"
         raw.seek(0)
-        return gzip.GzipFile(fileobj=raw) if packed else raw  # type: ignore[return-value]
+        return cast(IO[bytes], gzip.GzipFile(fileobj=raw)) if packed else raw
 
     def read(self, size: int = -1) -> bytes:
         with self.open_raw() as raw:

@@ -17,8 +17,8 @@ USUAL_NAMES = {
     "truth": (
         "label labels truth groundtruth gt actual actuals obs observed ytrue ytest true target"
         " targets truelabel trueclass actuallabel actualclass truthlabel gtlabel groundtruthlabel"
-        " 正解 正解ラベル 正解値 正解クラス 正解データ 真値 真のラベル 実際 ラベル 教師ラベル 目視判定"
-        " 目視 目視結果 目視検査 確定診断",
+        " 正解 正解ラベル 正解値 正解クラス 正解データ 真値 真のラベル 実際 ラベル 教師ラベル"
+        " 目視判定 目視 目視結果 目視検査 確定診断",
         "y class outcome gold reference expected disease diagnosis 実績 実測 クラス",
     ),
     "pred": (

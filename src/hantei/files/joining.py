@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -13,7 +13,7 @@ from hantei.errors import InputError
 from hantei.files.file import File
 from hantei.files.reader import Progress, Reader
 from hantei.files.spellings import as_in_file, unify
-from hantei.inputs.arrays import Array
+from hantei.inputs.arrays import Array, any_in_row
 from hantei.inputs.columns import Columns, Request
 from hantei.inputs.labels import Coded
 from hantei.inputs.scheme import synonyms_between
@@ -83,7 +83,10 @@ def read_joined(
     for side in sides[1:]:
         for has, lacks in ((first, side), (side, first)):
             if len(absent := has.all_ids.filter(~has.all_ids.is_in(lacks.all_ids.implode()))):
-                names = {"file": lacks.reader.files[0].name, "other": has.reader.files[0].name}
+                names: dict[str, Any] = {
+                    "file": lacks.reader.files[0].name,
+                    "other": has.reader.files[0].name,
+                }
                 raise InputError("missing-ids", **names, ids=absent.to_list(), rows=len(absent))
         ids = ids.filter(ids.is_in(side.ids.implode()))
     places = [_positions(ids, side.ids) for side in sides]
@@ -98,9 +101,10 @@ def read_joined(
         aligned[0],
         preds={name: own.preds[""] for name, own in models.items() if own.preds},
         scores={name: own.scores[""] for name, own in models.items() if own.scores},
-        order=tuple(models), origin=None,
+        order=tuple(models),
+        origin=None,
         dropped=first.columns.dropped + len(first.ids) - len(ids),
-    )  # fmt: skip
+    )
     spellings = unify(columns, settings.labels)
     columns = spellings.applied(columns)
 
@@ -135,4 +139,4 @@ def _truths_differ(one: Columns, other: Columns, settings: Settings) -> Array:
         return mine.codes != theirs.translate(table, len(position) + 1)  # type: ignore[no-any-return]
     if np.shape(mine.values) != np.shape(theirs.values):
         return np.ones(mine.rows, bool)
-    return np.not_equal(mine.values, theirs.values).any(axis=1)  # type: ignore[no-any-return]
+    return any_in_row(np.not_equal(mine.values, theirs.values))

@@ -165,7 +165,7 @@ def _case_merges(
         for label in table.values():
             groups[_folded(label)][label] = None
     consistent = all(len(set(t.values())) == len(set(map(_folded, t.values()))) for t in tables)
-    same = {}
+    same: dict[Label, Label] = {}
     for folded, spellings in groups.items():
         listed = [label for label in declared if _folded(label) == folded]
         if len(listed) > 1 or (len(spellings) == 1 and not listed):

@@ -48,11 +48,7 @@ def _parsed(file: File, text: bytes, line: int = 1) -> Any:
     try:
         return json.loads(text)
     except (json.JSONDecodeError, RecursionError) as cause:
-        error = InputError("bad-json")
-        error.place = Phrase(
-            "place.file-line", file=file.name, line=line + getattr(cause, "lineno", 1) - 1
-        )
-        raise error from None
+        raise InputError("bad-json").at(file.name, line + getattr(cause, "lineno", 1) - 1) from None
 
 
 def _from_records(records: list[Any], file: File) -> pl.DataFrame:

@@ -65,10 +65,10 @@ def _open(file: File, asked: Collection[str]) -> Table:
     def column(name: str, kind: Kind) -> pl.Series:
         text = body[name][rows]
         if kind == "text":
-            return text
+            return text  # type: ignore[no-any-return]
         # fastexcel's text of a number is rounded, so the numbers are read as such too.
         exact = load(sheet, "float")[0][at + 1 :, names.index(name)][rows].alias(name)
-        return (
+        return (  # type: ignore[no-any-return]
             exact
             if exact.null_count() == text.null_count()
             else exact.cast(pl.String).fill_null(text)

@@ -16,7 +16,7 @@ def hinge(truth: Array, scores: Array) -> Array:
         others[own] = -np.inf
         margin -= others.max(axis=0)
     np.subtract(1, margin, out=margin)
-    return margin.clip(0, out=margin)  # type: ignore[no-any-return]
+    return margin.clip(0, out=margin)
 
 
 def places_above(truth: Array, scores: Array) -> Array:

@@ -43,8 +43,12 @@ class Moments(NamedTuple):
         squares = mass if squares is None else squares
         scaled = squares * values
         return cls(
-            float(mass.sum()), dot(mass, values), float(squares.sum()), float(scaled.sum()), dot(scaled, values)
-        )  # fmt: skip
+            float(mass.sum()),
+            dot(mass, values),
+            float(squares.sum()),
+            float(scaled.sum()),
+            dot(scaled, values),
+        )
 
     @classmethod
     def added(cls, parts: Sequence["Moments"]) -> "Moments":
@@ -98,10 +102,12 @@ class RankSums(NamedTuple):
     def outline(self) -> Mass:
         """The mass between at most a few thousand steps, and below the last, for intervals."""
         columns = zip(*(part.outline for part in self.parts), strict=True)
-        return Mass(*(
-            np.diff(np.concatenate([[0], *column, [total]])).clip(0)
-            for column, total in zip(columns, self.total, strict=True)
-        ))  # fmt: skip
+        return Mass(
+            *(
+                np.diff(np.concatenate([[0], *column, [total]])).clip(0)
+                for column, total in zip(columns, self.total, strict=True)
+            )
+        )
 
 
 def block_sums(block: Block, above: Mass, total: Mass, spread: bool = True) -> BlockSums:

@@ -47,7 +47,7 @@ class Summary:
     def by_class(self) -> Counts | None:
         if self.marks is not None:
             return Counts(*self.marks.by_label)
-        return self.confusion and self.confusion.by_class
+        return None if self.confusion is None else self.confusion.by_class
 
     @cached_property
     def squares_by_class(self) -> Counts | None:
@@ -93,7 +93,7 @@ def summarize(rows: Rows, reads: Collection[str] = EVERYTHING, *, spread: bool =
     confusion = marks = None
     if rows.pred is not None and "counts" in reads:
         if scheme.task == "multilabel":
-            marks = Marks.count(rows.truth, rows.pred, mass, squares)
+            marks = Marks.of(rows.truth, rows.pred, mass, squares)
         else:
             cells = count_cells(rows.truth, rows.pred, size, mass, squares)
             confusion = Confusion(scheme.labels, cells, scheme.positive)

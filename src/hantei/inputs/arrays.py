@@ -22,6 +22,16 @@ def is_sparse(value: object) -> bool:
     return type(value).__module__.startswith("scipy.sparse")
 
 
+def is_matrix(value: object) -> bool:
+    """Whether it has more than one column."""
+    shape: Any = getattr(value, "shape", ())
+    return len(shape) == 2 and shape[1] > 1
+
+
+def any_in_row(marks: Array) -> Array:
+    return marks if marks.ndim == 1 else np.asarray(marks.any(axis=1))
+
+
 def is_missing(value: object) -> bool:
     if value is None or value is np.ma.masked or type(value).__name__ in ("NAType", "NaTType"):
         return True
@@ -104,8 +114,11 @@ def _from_tensor(tensor: Any) -> Array:
 
 def check_indexes(inputs: Sequence[tuple[Name, Any]]) -> None:
     """Refuse pandas objects whose rows would pair differently by index than by position."""
-    indexed = [(name, value.index) for name, value in inputs if library_of(value) == "pandas"
-               and hasattr(value, "iloc")]  # fmt: skip
+    indexed = [
+        (name, value.index)
+        for name, value in inputs
+        if library_of(value) == "pandas" and hasattr(value, "iloc")
+    ]
     for name, index in indexed[1:]:
         first_name, first = indexed[0]
         if len(index) == len(first) and not index.equals(first):

@@ -9,7 +9,15 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from hantei.errors import InputError
-from hantei.inputs.arrays import Array, Name, as_array, check_indexes, named_columns
+from hantei.inputs.arrays import (
+    Array,
+    Name,
+    any_in_row,
+    as_array,
+    check_indexes,
+    is_matrix,
+    named_columns,
+)
 from hantei.inputs.labels import Coded, encode
 from hantei.inputs.numbers import Numbers, check_weights, read_numbers
 from hantei.inputs.settings import Missing
@@ -84,7 +92,12 @@ class Columns:
     def required(self) -> list[Target]:
         """The columns in which no value may be missing."""
         others = (self.weight, self.count, self.cluster)
-        return [self.truth, *self.preds.values(), *self.scores.values(), *filter(None, others)]
+        return [
+            self.truth,
+            *self.preds.values(),
+            *self.scores.values(),
+            *(c for c in others if c is not None),
+        ]
 
     def changed(self, change: Callable[[Any], Any]) -> "Columns":
         """These columns, each passed through `change`."""
@@ -207,8 +220,8 @@ def read_target(value: Any, name: Name) -> Target:
         )
     if type(value) in (list, tuple) and not (value and isinstance(value[0], str | int)):
         value = as_array(value, name)
-    shape = getattr(value, "shape", ())
-    return read_numbers(value, name) if len(shape) == 2 and shape[1] > 1 else encode(value, name)
+
+    return read_numbers(value, name) if is_matrix(value) else encode(value, name)
 
 
 def _marks(column: Any, name: Name) -> Numbers:
@@ -294,7 +307,7 @@ def _rows_counted(count: Numbers, rows: Array) -> float:
 def _gaps_in(column: Target) -> Array:
     if isinstance(column, Coded):
         return column.equals(None)
-    return np.isnan(column.values).reshape(column.rows, -1).any(axis=1)  # type: ignore[no-any-return]
+    return any_in_row(np.isnan(column.values))
 
 
 def _first_gap(column: Target) -> InputError:

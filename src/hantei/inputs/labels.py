@@ -134,7 +134,7 @@ def _encode_span(array: Array, name: Name) -> Coded | None:
     """Code whole numbers by their distance from the least, or None if they are not such."""
     ends = np.array(each_span(lambda s: (array[s].min(), array[s].max()), len(array)))
     low, high = ends.min().item(), ends.max().item()
-    if not high - low < min(_WIDEST_SPAN, 16 * len(array) + 256) or low != int(low):
+    if not high - low < min(_WIDEST_SPAN, len(array) // 4 + 256) or low != int(low):
         return None
     size = int(high - low) + 1
     codes = np.empty(len(array), narrowest(size))
@@ -150,7 +150,7 @@ def _encode_span(array: Array, name: Name) -> Coded | None:
 
     if not all(each_span(subtract, len(array))):
         return None
-    coded = without_unused(Coded(name, codes, range(size)))  # type: ignore[arg-type]
+    coded = without_unused(Coded(name, codes, list(range(size))))
     return coded._replace(values=[low + offset for offset in coded.values])
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hantei.errors import InputError
-from hantei.inputs.arrays import Array, Name, as_array, is_missing
+from hantei.inputs.arrays import Array, Name, any_in_row, as_array, is_missing
 from hantei.parallel import BLOCK, each_span
 
 #: float64 counts every whole number up to here.
@@ -44,7 +44,7 @@ class Numbers(NamedTuple):
     def refuse(self, code: str, bad: Array) -> InputError:
         """An error that names the first of the `bad` values."""
         place = np.unravel_index(bad.argmax(), bad.shape)
-        rows = np.count_nonzero(bad if bad.ndim == 1 else bad.any(axis=1))
+        rows = np.count_nonzero(any_in_row(bad))
         value = self.values[place]
         return InputError(code, row=int(place[0]), name=self.name, value=value, rows=rows)
 

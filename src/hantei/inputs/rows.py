@@ -48,14 +48,14 @@ class Rows:
         """What each row adds to a count, or None for 1."""
         if self.weight is None or self.count is None:
             return self.count if self.weight is None else self.weight
-        return self.weight * self.count  # type: ignore[no-any-return]
+        return self.weight * self.count
 
     @cached_property
     def squares(self) -> Array | None:
         """Each row's sum of squared weights, or None where that equals its mass."""
         if self.weight is None or self.summed_squares is not None:
             return self.summed_squares
-        return self.weight * self.mass  # type: ignore[no-any-return,operator]
+        return self.weight * self.mass
 
     def take(self, rows: Array | slice) -> "Rows":
         columns = {name: getattr(self, name) for name in _PER_ROW}
@@ -68,7 +68,7 @@ class Rows:
 
     def belongs(self, labels: Array, question: int) -> Array:
         """Which rows of `truth` or `pred` say yes to one class."""
-        return labels[:, question] if labels.ndim == 2 else labels == question  # type: ignore[no-any-return]
+        return labels[:, question] if labels.ndim == 2 else labels == question
 
     @property
     def score_columns(self) -> int:
@@ -148,6 +148,7 @@ def apply(scheme: Scheme, columns: Columns, model: str = "") -> Rows:
 
     numbers = columns.scores.get(model)
     score = numbers and _in_order(numbers.values, scheme.score_columns)
+    pred: Array | None
     if scheme.predicted_by == "labels":
         pred = classes(columns.preds[model], scheme.pred_columns)
     else:

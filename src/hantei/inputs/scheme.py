@@ -177,8 +177,11 @@ def _observed(truth: Coded, preds: list[Coded], columns: Columns) -> list[Label]
         if (two_each and telling) or (not actual & called and len(labels) > 2):
             raise InputError(
                 "unrelated-labels",
-                first=truth.name, one=sorted(actual), second=pred.name, other=sorted(called),
-            )  # fmt: skip
+                first=truth.name,
+                one=sorted(actual),
+                second=pred.name,
+                other=sorted(called),
+            )
     return labels
 
 
@@ -334,7 +337,11 @@ def _class_columns(score: Numbers, scheme: Scheme, settings: Settings) -> tuple[
         position = {label: index for index, label in enumerate(labels)}
     else:
         raise InputError(
-            "score-width", name=score.name, columns=score.values.shape[1], labels=labels, classes=len(labels)
-        )  # fmt: skip
+            "score-width",
+            name=score.name,
+            columns=score.values.shape[1],
+            labels=labels,
+            classes=len(labels),
+        )
     wanted = scheme.labels[1:] if scheme.mode == "binary" else scheme.labels
     return tuple(position[label] for label in wanted)

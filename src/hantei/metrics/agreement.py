@@ -151,13 +151,14 @@ def cohen_kappa_score(
 
 def _stand_ins(given: Any) -> tuple[float, float]:
     if isinstance(given, dict):
-        plus, minus = given.get("LR+"), given.get("LR-")
+        plus: Any = given.get("LR+")
+        minus: Any = given.get("LR-")
         real = isinstance(plus, numbers.Real) and isinstance(minus, numbers.Real)
-        if not real or plus < 1 or minus < 0 or minus > 1:  # type: ignore[operator]
+        if not real or plus < 1 or minus < 0 or minus > 1:
             raise ValueError(
                 'replace_undefined_by needs "LR+" of 1 or more and "LR-" from 0 to 1, or NaN.'
             )
-        return plus, minus  # type: ignore[return-value]
+        return plus, minus
     if not isinstance(given, numbers.Real) or not (given == 1 or math.isnan(given)):
         raise invalid("replace_undefined_by", given, 'NaN, 1.0 or a dict with "LR+" and "LR-"')
     return float(given), float(given)

@@ -1,5 +1,6 @@
 """Areas under curves."""
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -119,6 +120,12 @@ def _roc_area(counts: ScoreCounts) -> float:
     return rank_value(roc_auc, counts)
 
 
+def _partial_area(max_fpr: float, counts: ScoreCounts) -> float:
+    return rank_value(
+        functools.partial(standardized_auc_specificity, specificity=1 - max_fpr), counts
+    )
+
+
 def roc_auc_score(
     y_true: Any,
     y_score: Any,
@@ -136,14 +143,10 @@ def roc_auc_score(
     """
     check_option("average", average, _AVERAGES)
     check_option("multi_class", multi_class, ("raise", "ovr", "ovo"))
-    area = _roc_area
+    area: Area = _roc_area
     if max_fpr is not None:
         check_range("max_fpr", max_fpr, math.ulp(0), 1)
-        if max_fpr < 1:
-
-            def area(counts):
-                return rank_value(lambda *s: standardized_auc_specificity(*s, 1 - max_fpr), counts)
-
+        area = area if max_fpr == 1 else functools.partial(_partial_area, max_fpr)
     truth = read_target(y_true, "y_true")
     scores = read_scores(y_score, "y_score", truth)
     weight = None if sample_weight is None else read_weights(sample_weight, truth)
@@ -189,9 +192,7 @@ def _check_multiclass(
     if multi_class == "raise":
         raise ValueError('With more than two classes, choose multi_class="ovr" or "ovo".')
     if scores.values.ndim != 2 or largest_gap(scores.values) > 1e-5 + 1e-8:
-        raise ValueError(
-            "y_score needs a column for each class, and rows that sum to 1. hantei.evaluate takes any."
-        )
+        raise ValueError("y_score needs a column for each class, and rows that sum to 1.")
     if average == "samples" or (average == "micro" and multi_class == "ovo"):
         raise ValueError(f"average={average!r} does not go with multi_class={multi_class!r}.")
     if multi_class == "ovo" and average is None:

@@ -47,10 +47,8 @@ def check_flag(option: str, value: object) -> None:
 
 
 def check_range(option: str, value: Any, low: float, high: float, *, whole: bool = False) -> None:
-    if (
-        not isinstance(value, numbers.Integral if whole else numbers.Real)
-        or not low <= value <= high
-    ):  # type: ignore[operator]
+    fits = isinstance(value, numbers.Integral if whole else numbers.Real)
+    if not (fits and low <= value <= high):
         raise invalid(option, value, f"a {'whole ' * whole}number from {low} to {high}")
 
 

@@ -99,7 +99,7 @@ class Averager(NamedTuple):
             if self.zero_division == "warn" and warns:
                 where = "rows" if self.average == "samples" else "classes"
                 warn_undefined(
-                    f"{name} is 0/0 for some {where}, and is set to 0. zero_division sets another value."
+                    f"{name} is 0/0 for some {where}, and is set to 0. See zero_division."
                 )
             if self.average is not None and self.zero_division != self.zero_division:
                 values, shares = (
@@ -137,9 +137,7 @@ def _averager(
     pair = read_pair(y_true, y_pred, sample_weight)
     if average != "binary":
         if pos_label not in (None, 1):
-            warn(
-                f'pos_label only counts with average="binary". For one class, pass labels=[{pos_label!r}].'
-            )
+            warn(f'pos_label needs average="binary". For one class, pass labels=[{pos_label!r}].')
         return Averager(
             pair, class_counts(pair, labels, by_row=average == "samples"), average, zero_division
         )

@@ -60,7 +60,7 @@ class Forecasts(NamedTuple):
             rates = np.average(truth, axis=0, weights=self.weight)
             return self._replace(probability=np.broadcast_to(rates, truth.shape))
         support = (
-            histogram(truth.view(np.uint8) if not width else truth, *width or [2], self.weight)
+            histogram(truth.view(np.uint8) if not width else truth, (width or [2])[0], self.weight)
             * 1.0
         )
         rates, classes = support / support.sum(), np.arange(len(support))
@@ -105,9 +105,7 @@ def _read(
         forecasts = Forecasts(positive(truth), values, weight)
     else:
         if labels is not None and (listed := read_classes(labels)) != sorted(listed):
-            warn(
-                f"The columns of y_proba are taken in sorted order, {sorted(listed)}, not in that of labels."
-            )
+            warn(f"y_proba is taken to follow {sorted(listed)}, not the order of labels.")
         codes = score_classes(truth, labels, *values.shape[1:] or [2])[1]
         forecasts = Forecasts(codes if values.ndim == 2 else codes.view(bool), values, weight)
     if values.ndim == 2 and largest_gap(values) > math.sqrt(forecasts.epsilon) + 1e-8:

@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from hantei.counts.cells import Cells, count_cells
 from hantei.errors import InputError
-from hantei.inputs.arrays import Array, as_array, is_sparse
+from hantei.inputs.arrays import Array, as_array, is_matrix, is_sparse
 from hantei.inputs.columns import check_lengths
 from hantei.inputs.labels import Coded, Label, encode, refuse_missing, sorted_labels
 from hantei.inputs.numbers import Numbers, as_indicator, check_weights, read_numbers, refuse_nan
 from hantei.inputs.settings import read_label_list
 from hantei.metrics.conventions import invalid
+
+T = TypeVar("T", Coded, "Indicator")
 
 
 class Indicator(NamedTuple):
@@ -42,17 +44,17 @@ def read_target(value: Any, name: str) -> Coded | Indicator:
             return _read_sparse(value, name)
         if isinstance(value, list | tuple) and not (value and isinstance(value[0], str | int)):
             value = as_array(value, name)
-    shape = getattr(value, "shape", ())
-    if len(shape) == 2 and shape[1] > 1:
+    if is_matrix(value):
         return _not_empty(Indicator(name, as_indicator(refuse_nan(read_numbers(value, name)))))
     coded = encode(value, name)
-    if not coded.values or coded.values[0].__class__ is not int or None in coded.values:
-        if any(isinstance(label, bytes) for label in refuse_missing(_not_empty(coded)).values):
-            raise TypeError(f"{name} holds bytes. Decode the labels to text first.")
+    if not coded.values or None in coded.values:
+        refuse_missing(_not_empty(coded))
+    if isinstance(coded.values[0], bytes):
+        raise TypeError(f"{name} holds bytes. Decode the labels to text first.")
     return coded
 
 
-def _not_empty(target: Any) -> Any:
+def _not_empty(target: T) -> T:
     if not target.rows:
         raise InputError("no-rows")
     return target
@@ -70,7 +72,7 @@ def _read_sparse(matrix: Any, name: str) -> Indicator:
     if (odd := (matrix.data != 0) & (matrix.data != 1)).any():
         raise InputError("not-an-indicator", name=name, value=matrix.data[odd][0])
     marks = type(matrix)((matrix.data != 0, matrix.indices, matrix.indptr), shape=matrix.shape)
-    return _not_empty(Indicator(name, marks))  # type: ignore[no-any-return]
+    return _not_empty(Indicator(name, marks))
 
 
 def greatest(column: Coded) -> Label:
@@ -193,8 +195,8 @@ def read_pair(
         return Pair(labels, codes_in(truth, labels), codes_in(pred, labels), weight)
     if isinstance(truth, Coded) or isinstance(pred, Coded) or truth.marks.shape != pred.marks.shape:
         raise ValueError(
-            f"{names[0]} and {names[1]} should both be one column, or both have a column for each label."
+            f"{names[0]} and {names[1]} should both be one column, or matrices of one shape."
         )
     alike = is_sparse(truth.marks) == is_sparse(pred.marks)
     marks = (truth.marks, pred.marks) if alike else (truth.dense(), pred.dense())
-    return Pair(list(range(truth.marks.shape[1])), *marks, weight)
+    return Pair(list(range(truth.marks.shape[1])), marks[0], marks[1], weight)

@@ -65,7 +65,7 @@ def slices(
     column: str | None = None,
     lang: str | None = None,
 ) -> Axes:
-    """One metric of each slice, worst first. By default it is recall, or the one that flagged a slice."""
+    """One metric of each slice, worst first. By default recall, or whichever flagged one."""
     models, say = models_of(result), View(lang).voice
     last = list(models.values())[-1]
     if not (items := [item for item in last.slices if column in (None, item.column)][:MOST_ROWS]):

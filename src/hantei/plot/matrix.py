@@ -91,19 +91,9 @@ def confusion(
         10 if size <= MOST_WRITTEN_IN else 6.5,
     )
     slanted = sum(len(name.encode()) + 1 for name in names) > 40
-    ax.set_xticks(
-        ticks,
-        names,
-        fontsize=small,
-        **{
-            "rotation": 90 if size > MOST_WRITTEN_IN else 40,
-            "ha": "right",
-            "va": "center" if size > MOST_WRITTEN_IN else "top",
-            "rotation_mode": "anchor",
-        }
-        if slanted
-        else {},
-    )
+    slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+    slant = {"rotation": 90} if size > MOST_WRITTEN_IN else slant
+    ax.set_xticks(ticks, names, fontsize=small, **slant if slanted else {})
     ax.set_yticks(ticks, names, fontsize=small)
     ax.tick_params(length=0 if size <= MOST_WRITTEN_IN else 2)
     titles = [say("matrix.predicted-axis"), say("matrix.actual-axis")][

@@ -75,7 +75,7 @@ def short(label: object) -> str:
 
 @functools.cache
 def japanese_font() -> Path:
-    """IPAexGothic. Its package is found but not imported, which would change Matplotlib's settings."""
+    """IPAexGothic. Importing its package would change Matplotlib's settings."""
     spec = importlib.util.find_spec("matplotlib_fontja")
     assert spec is not None and spec.origin is not None
     return Path(spec.origin).parent / "fonts" / "ipaexg.ttf"
@@ -89,7 +89,7 @@ def finish(
     ax: Axes,
     x: str,
     y: str,
-    legend: str | None = None,
+    legend: Any = None,
     *,
     grid: Any = "both",
     extra: Sequence[Axes] = (),
@@ -106,7 +106,7 @@ def finish(
     if legend and named:
         box = ax.legend(
             handles=named, loc=legend, fontsize="small", framealpha=0.85, edgecolor="none"
-        )  # type: ignore[call-overload]
+        )
         for text in box.get_texts():
             text.set_text(text.get_text().removeprefix("\u200b"))
     for text in (text for own in (ax, *extra) for text in own.findobj(Text)):

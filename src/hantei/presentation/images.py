@@ -4,7 +4,7 @@ import io
 import re
 import threading
 import warnings
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -28,14 +28,15 @@ def _drawn(result: Any, name: str, view: View, size: tuple[float, float], **opti
 
 def _saved(ax: Axes, form: str, settings: dict[Any, Any]) -> bytes:
     content, undated = io.BytesIO(), {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+    usual: dict[Any, Any] = {"pdf.fonttype": 42, "svg.hashsalt": "hantei"}
     with (
         _settings_lock,
-        matplotlib.rc_context({"pdf.fonttype": 42, "svg.hashsalt": "hantei"} | settings),
+        matplotlib.rc_context(usual | settings),
         warnings.catch_warnings(),
     ):
         if settings:  # The browser draws the text, with its own fonts.
             warnings.filterwarnings("ignore", "Glyph")
-        ax.figure.savefig(content, format=form, dpi=300, metadata=undated.get(form))  # type: ignore[union-attr]
+        cast(Figure, ax.figure).savefig(content, format=form, dpi=300, metadata=undated.get(form))
     return content.getvalue()
 
 
@@ -63,7 +64,7 @@ class Chart(NamedTuple):
     ax: Axes
 
     def place(self, x: float, y: float | None = None) -> list[float] | None:
-        """Where a point is, in percent of the chart from its top left. Without `y`, a whole line."""
+        """A point, or without `y` an upright line, in percent of the chart from its top left."""
         to_chart = self.ax.transData + self.ax.figure.transFigure.inverted()
         bottom, top = self.ax.get_ylim()
         (left, up), (_, down) = to_chart.transform([(x, top if y is None else y), (x, bottom)])

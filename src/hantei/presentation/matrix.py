@@ -33,10 +33,9 @@ def matrix_section(confusion: Confusion, say: Voice, rows: str) -> Section:
 
     numbers = [str(number) for number in range(1, len(labels) + 1)]
     axes = say(f"matrix.{down}-axis"), say(f"matrix.{across}-axis")
+    named = [[say(f"matrix.{axis}", label=label) for label in labels] for axis in (across, down)]
     layouts = [
-        grid(
-            *([say(f"matrix.{axis}", label=label) for label in labels] for axis in (across, down))
-        ),
+        grid(named[0], named[1]),
         grid(labels, labels, *axes),
         grid(
             [f"[{n}]" for n in numbers],
@@ -62,10 +61,12 @@ def confused_pairs(confusion: Confusion, say: Voice, most: int = 3) -> Section:
     pairs = [
         say(
             "matrix.confused",
-            truth=confusion.labels[truth], pred=confusion.labels[cells.pred[at]],
-            part=cells.mass[at], of=counts.tp[truth] + counts.fn[truth],
+            truth=confusion.labels[truth],
+            pred=confusion.labels[cells.pred[at]],
+            part=cells.mass[at],
+            of=counts.tp[truth] + counts.fn[truth],
         )
         for at in wrong[np.argsort(-cells.mass[wrong], kind="stable")[:most]]
         for truth in [cells.truth[at]]
-    ]  # fmt: skip
+    ]
     return [Paragraph(say("matrix.most-confused"), "heading"), Bullets(pairs)] if pairs else []

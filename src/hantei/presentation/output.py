@@ -18,8 +18,14 @@ from hantei.presentation.thresholds import thresholds_sections
 from hantei.presentation.writing import check_target, write_whole
 
 FORMATS = {
-    ".html": "html", ".md": "markdown", ".json": "json", ".txt": "text", ".png": "png", ".svg": "svg", ".pdf": "pdf",
-}  # fmt: skip
+    ".html": "html",
+    ".md": "markdown",
+    ".json": "json",
+    ".txt": "text",
+    ".png": "png",
+    ".svg": "svg",
+    ".pdf": "pdf",
+}
 _KINDS: dict[type, tuple[Any, Any]] = {
     Evaluation: (report_sections, data.evaluation_data),
     Comparison: (comparison_sections, data.comparison_data),
@@ -30,7 +36,7 @@ _KINDS: dict[type, tuple[Any, Any]] = {
 def _sections(result: Any, view: View, form: str) -> list[Section]:
     sections, checks = _KINDS[type(result)][0](result, view), [check_section(view)]
     # A terminal shows the end of a long report, and a comment its start.
-    return sections + checks if form == "text" else sections[:1] + checks + sections[1:]
+    return sections + checks if form == "text" else sections[:1] + checks + sections[1:]  # type: ignore[no-any-return]
 
 
 def render(result: Any, form: str, view: View) -> Any:

@@ -301,8 +301,10 @@ def _font_face(text: str) -> str:
 
 def page(result: Any, view: View) -> str:
     kinds: dict[type, tuple[str, Any]] = {
-        Evaluation: ("report", _evaluation), Thresholds: ("threshold-report", _thresholds), Comparison: ("comparison", _comparison),
-    }  # fmt: skip
+        Evaluation: ("report", _evaluation),
+        Thresholds: ("threshold-report", _thresholds),
+        Comparison: ("comparison", _comparison),
+    }
     (kind, build), say = kinds[type(result)], view.voice
     content = {"cards": {}, "figures": {}, "matrix": None, "positions": []} | build(
         result, Page(result, view)

@@ -120,7 +120,7 @@ def shown_metrics(ev: Evaluation, view: View) -> list[Metric]:
 
 def remark(metric: Metric, ev: Evaluation, say: Voice) -> str:
     """What a figure is a share of, and for accuracy what doing nothing would score."""
-    text = fraction(metric, *ev.estimates([metric]).values(), ev.scheme, say)
+    text = fraction(metric, ev.estimates([metric])[metric.key], ev.scheme, say)
     if metric.key == "accuracy" and ev.confusion is not None:
         label, baseline = majority(ev.summary, ev.settings.prevalence)
         return say("report.baseline", fraction=text, label=label, baseline=baseline)

@@ -29,12 +29,15 @@ def _as_text(column: pl.Series) -> pl.Series:
 def _guarded(text: pl.Series) -> pl.Series:
     cell = pl.first()
     guard = (
-        pl.when(cell.str.contains(_NUMBER)).then(cell)
-        .when(cell.str.contains(_FORMULA)).then("'" + cell)
+        pl.when(cell.str.contains(_NUMBER))
+        .then(cell)
+        .when(cell.str.contains(_FORMULA))
+        .then("'" + cell)
         # A tab does not show, and makes Excel keep the cell as text.
-        .when(cell.str.contains(_CODE)).then("\t" + cell)
+        .when(cell.str.contains(_CODE))
+        .then("\t" + cell)
         .otherwise(cell)
-    )  # fmt: skip
+    )
     return text.to_frame().select(guard).to_series().alias(text.name)
 
 

@@ -53,9 +53,12 @@ def _stance_promise(choice: Choice, say: Voice) -> str:
     goal = 0.1 ** (math.floor(-math.log10(1 - promise.bound)) + 1)
     bound = say(
         f"stance.{choice.name}-promise",
-        bound=1 - promise.bound, level=promise.confidence, goal=goal,
-        needed=rows_needed(1 - goal, promise.confidence), label=ev.labels[side],
-    )  # fmt: skip
+        bound=1 - promise.bound,
+        level=promise.confidence,
+        goal=goal,
+        needed=rows_needed(1 - goal, promise.confidence),
+        label=ev.labels[side],
+    )
     return seen + say("list.sentences") + bound
 
 

@@ -49,9 +49,11 @@ def bootstrap_intervals(
 
         def values(summaries: list[Summary]) -> list[Any]:
             return [
-                class_values(metrics[i], summaries[0]) if by_class else ratio_of(metrics[i], summaries[0], prevalence).value
+                class_values(metrics[i], summaries[0])
+                if by_class
+                else ratio_of(metrics[i], summaries[0], prevalence).value
                 for i in rest
-            ]  # fmt: skip
+            ]
 
         drawn = resample([evidence.rows], [metrics[i] for i in rest], values, evidence.random())
         draws |= dict(zip(rest, drawn, strict=True))
@@ -104,7 +106,7 @@ def _resampled_steps(metric: Metric, counts: ScoreCounts, random: np.random.Gene
         )
         if metric.name != "roc_auc":
             kept = steps.pos.nonzero()[0]
-            steps = Steps(*(c if type(c) is int else c[kept] for c in steps[:4]))
+            steps = Steps._make(c[kept] if isinstance(c, np.ndarray) else c for c in steps)
         return float(metric(steps, Mass(drawn, rows - drawn)).value)
 
     return np.array(_in_batches(one, random, rows))

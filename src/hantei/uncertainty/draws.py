@@ -50,7 +50,7 @@ class Sample(NamedTuple):
 def _added_rows(support: Array) -> Array:
     """One row in all, spread over the classes. Rare ones, which move an average most, get most."""
     rarity = np.divide(1, support, out=np.zeros(len(support)), where=support > 0)
-    return (support > 0) * 1.0 if len(support) <= 2 else rarity / max(rarity.sum(), 1e-300)  # type: ignore[no-any-return]
+    return (support > 0) * 1.0 if len(support) <= 2 else rarity / max(rarity.sum(), 1e-300)
 
 
 def group_count(units: int, cells: int) -> int:
@@ -107,7 +107,8 @@ def _matrix_sample(evidence: Evidence) -> Sample:
         return Cells(size, truth, pred, mass).counts()
 
     def place(rows: Rows) -> Array:
-        return keys.searchsorted(rows.truth.astype(np.int64) * size + rows.pred)  # type: ignore[no-any-return]
+        assert rows.pred is not None
+        return keys.searchsorted(rows.truth.astype(np.int64) * size + rows.pred)
 
     return Sample(mass, squares, counts, place, added, truth == pred, unit[truth])
 
@@ -163,7 +164,7 @@ def draw_mass(mass: Array, squares: Array, draws: int, random: np.random.Generat
     weight = np.divide(squares, mass, out=np.ones(len(mass)), where=mass > 0)
     # Rounding keeps the draws the same when all weights are scaled.
     rows = (mass / weight).astype(np.float32).astype(float)
-    return random.standard_gamma(rows, (draws, len(mass))) * weight  # type: ignore[no-any-return]
+    return random.standard_gamma(rows, (draws, len(mass))) * weight
 
 
 def draw_ends(sample: Sample, confidence: float, random: np.random.Generator) -> list[Array]:
@@ -254,9 +255,8 @@ def delta_limits(
     ends = (
         centre + np.array([-1, 1]) * normal_quantile(evidence.settings.confidence) * variance**0.5
     )
-    return Interval(
-        *(np.exp(ends) if log else ends), ("log" if log else "delta") + suffix(evidence)
-    )
+    low, high = np.exp(ends) if log else ends
+    return Interval(low, high, ("log" if log else "delta") + suffix(evidence))
 
 
 def cell_interval(metric: Metric, evidence: Evidence) -> Interval:

@@ -69,7 +69,7 @@ def row_influence(metric: Metric, rows: Rows, support: Array) -> Array:
             total += share * column_influence(metric.name, weighted, *column)
     if metric.average == "ovo":
         # A class's total weight is fixed, so a row can only gain at the cost of its own class.
-        means = np.bincount(rows.truth, total * weighted.mass, len(support))
+        means = np.bincount(rows.truth, total * np.asarray(weighted.mass), len(support))
         total = (total - means[rows.truth]) / support[rows.truth]
     return total
 

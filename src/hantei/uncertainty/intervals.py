@@ -58,7 +58,9 @@ def _interval(metric: Metric, evidence: Evidence) -> Interval:
     if metric.reads == "table":
         assert summary.forecasts is not None
         fit = metric(summary.forecasts.table())
-        return wald(*fit, evidence.settings.confidence, "wald" + suffix(evidence))
+        return wald(
+            fit.value, fit.variance, evidence.settings.confidence, "wald" + suffix(evidence)
+        )
     if metric.reads == "steps":
         return ranking_interval(metric, evidence)
     if metric.reads == "rows" or metric.average == "samples":
@@ -132,11 +134,16 @@ def _assemble(
         )
     return [
         Estimate(
-            value, low, high, interval.method if low == low else None, fraction,
-            None if math.isfinite(value) else _why(metric, value, evidence), prevalence,
+            value,
+            low,
+            high,
+            interval.method if low == low else None,
+            fraction,
+            None if math.isfinite(value) else _why(metric, value, evidence),
+            prevalence,
         )
         for value, low, high, fraction in zip(values.tolist(), lows, highs, fractions, strict=True)
-    ]  # fmt: skip
+    ]
 
 
 def _why(metric: Metric, value: float, evidence: Evidence) -> Phrase:

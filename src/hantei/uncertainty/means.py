@@ -58,7 +58,7 @@ def mean_interval(metric: Metric, evidence: Evidence) -> Interval:
     if exact:
         return limits(share, effective, evidence)
     ends = low + (high - low) * np.array(beta_limits(share, effective, confidence))
-    return Interval(*ends, "beta" + suffix(evidence))
+    return Interval(ends[0], ends[1], "beta" + suffix(evidence))
 
 
 def _gamma_limits(

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
@@ -14,7 +14,7 @@ from hantei.counts.distinct import distinct_rows
 from hantei.formulas.summary import Summary
 from hantei.formulas.table import Metric
 from hantei.formulas.values import label_ratio, ratio_of, restated
-from hantei.inputs.arrays import Array
+from hantei.inputs.arrays import Array, any_in_row
 from hantei.inputs.rows import Rows
 from hantei.language import Phrase
 from hantei.uncertainty.bootstrap import resample
@@ -58,8 +58,7 @@ class Test(NamedTuple):
 
 
 def is_wrong(rows: Rows) -> Array:
-    wrong: Array = rows.truth != rows.pred
-    return wrong if wrong.ndim == 1 else wrong.any(axis=1)
+    return any_in_row(rows.truth != rows.pred)
 
 
 def changed_rows(old: Rows, new: Rows, side: int | None = None) -> tuple[int, int]:
@@ -111,13 +110,18 @@ def differences(metrics: Sequence[Metric], old: Evidence, new: Evidence) -> list
             tests[metric] = test(metric, found[metric], old, new)
     return [
         Difference(
-            gap if math.isfinite(gap) else math.nan, min(test.low, gap), max(test.high, gap), test.method,
+            gap if math.isfinite(gap) else math.nan,
+            min(test.low, gap),
+            max(test.high, gap),
+            test.method,
             why=None if math.isfinite(gap) else Phrase("reason.undefined-for-a-model"),
-            prevalence=restated(metric, settings.prevalence), p_value=test.p_value, p_holm=test.p_value,
+            prevalence=restated(metric, settings.prevalence),
+            p_value=test.p_value,
+            p_holm=test.p_value,
         )
         for metric, gap in found.items()
         for test in [tests.get(metric, Test())]
-    ]  # fmt: skip
+    ]
 
 
 def _has_quick_test(metric: Metric) -> bool:
@@ -156,6 +160,7 @@ def _linearised(metric: Metric, gap: float, old: Evidence, new: Evidence) -> Tes
             return Test(0.0, 0.0, method, 1.0)
         variance = gap**2 / units  # Every unit moved alike, so the sample shows no spread.
     deviation = math.sqrt(variance)
+    tail: Any
     if old.settings.intervals == "classic":
         half, tail = normal_quantile(confidence), special.ndtr(-abs(gap) / deviation)
     else:
@@ -201,9 +206,10 @@ def _units(old: Evidence, new: Evidence) -> Units:
             histogram(kind, len(examples), old.rows.count),
             group_count(len(examples), cells),
         )
-        unit, count = np.arange(units), times
+        unit = np.arange(units)
+        count: Array | None = times
         if units < len(examples):
-            which, unit, count = deal(times, units, random)  # type: ignore[assignment]
+            which, unit, count = deal(times, units, random)
             examples, times = examples[which], np.ones(units, np.int64)
         models = [replace(rows.take(examples), count=count) for rows in models]
     before, after = (
@@ -213,7 +219,7 @@ def _units(old: Evidence, new: Evidence) -> Units:
 
 
 def _drawn_counts(old: Evidence, new: Evidence) -> tuple[float, list[list[Counts]]]:
-    """Both models' counts in draws for the low end, the high end, and with their answers swapped."""
+    """Draws of both models' counts: for the low end, the high end, and with answers swapped."""
     (sample, before, after, times), random = _units(old, new), old.random()
     draws = max(draw_count(len(sample.mass), old.settings.confidence), 100)
     factors = random.standard_gamma(times, (draws, len(times))) / times

@@ -62,7 +62,7 @@ def proven_precision(tp: Array, called: Array, precision: float, confidence: flo
     proven = np.zeros(len(at), bool)
     for start in called[at].searchsorted(fewest * np.array(_STARTS)):
         proven[start:] |= np.logical_and.accumulate(passed[start:])
-    return at[proven]  # type: ignore[no-any-return]
+    return at[proven]
 
 
 def provable_precision(tp: Array, called: Array, confidence: float) -> float:

@@ -1,6 +1,7 @@
 """Intervals for metrics that are so many rows out of so many."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -55,7 +56,7 @@ def _cluster_counts(rows: Rows, question: int | None) -> Counts:
     else:
         actual, called = rows.belongs(rows.truth, question), rows.belongs(rows.pred, question)
         cells = (actual & called, called > actual, actual > called, ~(actual | called))
-    return Counts(*(by_cluster(rows, cell) for cell in cells))
+    return Counts.of(by_cluster(rows, cell) for cell in cells)
 
 
 def size_of(formula: Formula, evidence: Evidence, questions: list[int] | None) -> tuple[Any, Any]:
@@ -69,11 +70,10 @@ def size_of(formula: Formula, evidence: Evidence, questions: list[int] | None) -
     share = seen.value
     size, variance = independent_size(seen, squares)
     if rows is not None:
+        asked: Sequence[int | None] = questions or [None]
         spreads = [
-            unit_spread(
-                formula(evidence.once(("clusters", q), lambda q=q: _cluster_counts(rows, q)))
-            )  # type: ignore[misc]
-            for q in questions or [None]
+            unit_spread(formula(evidence.once(("clusters", q), partial(_cluster_counts, rows, q))))
+            for q in asked
         ]
         spread, units, groups = np.array(spreads).T.reshape(3, *np.shape(share))
     elif questions is None and summary.marks is not None:

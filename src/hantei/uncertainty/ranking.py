@@ -44,14 +44,24 @@ def spread_of(name: str, ranks: Sequence[RankSums]) -> Spread:
     value = np.array([getattr(sums, name) for sums in ranks])
     with np.errstate(divide="ignore", invalid="ignore"):
         if name == "roc_auc":
-            sums = np.array([
-                r.parts[0].misordered if len(r.parts) == 1 else np.sum([p.misordered for p in r.parts], 0)
-                for r in ranks
-            ]).T  # fmt: skip
-            variance = np.array([
-                Moments(pos, pos * (1 - value), pos_squares, sums[0] / neg, sums[1] / neg**2).variance,
-                Moments(neg, neg * (1 - value), neg_squares, sums[2] / pos, sums[3] / pos**2).variance,
-            ])  # fmt: skip
+            sums = np.array(
+                [
+                    r.parts[0].misordered
+                    if len(r.parts) == 1
+                    else np.sum([p.misordered for p in r.parts], 0)
+                    for r in ranks
+                ]
+            ).T
+            variance = np.array(
+                [
+                    Moments(
+                        pos, pos * (1 - value), pos_squares, sums[0] / neg, sums[1] / neg**2
+                    ).variance,
+                    Moments(
+                        neg, neg * (1 - value), neg_squares, sums[2] / pos, sums[3] / pos**2
+                    ).variance,
+                ]
+            )
         else:
             variance = np.array([_outline_variance(name, sums.outline()) for sums in ranks]).T
         return Spread(value, variance * size / np.maximum(size - 1, 1), size)
@@ -119,10 +129,15 @@ def _cluster_spread(metric: Metric, evidence: Evidence, averaged: bool) -> Array
         return np.array(
             [[*variance_of(row_influence(metric, rows, support), rows), everyone, everyone]]
         ).T
-    return np.array([
-        [*variance_of(column_influence(metric.name, rows, score, positive), rows, positive), *clusters(positive)]
-        for score, positive in rows.scored()
-    ]).T  # fmt: skip
+    return np.array(
+        [
+            [
+                *variance_of(column_influence(metric.name, rows, score, positive), rows, positive),
+                *clusters(positive),
+            ]
+            for score, positive in rows.scored()
+        ]
+    ).T
 
 
 def rank_spread(metric: Metric, evidence: Evidence) -> tuple[Array, Array, Array]:
