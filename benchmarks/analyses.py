@@ -126,10 +126,10 @@ def breadth():
         "\n### `evaluate(...).to_dict()`, ms\n\n| Rows | 1e3 | 1e5 | 1e6 | 1e7 | Growth, 1e6 to 1e7 |\n|---|--:|--:|--:|--:|--:|"
     )
     for title, make in cases.items():
-        times = [
-            best_time(lambda given=make(rows): hantei.evaluate(**given).to_dict())[1]
-            for rows in (10**3, 10**5, 10**6, 10**7)
-        ]  # noqa: B008
+        times = []
+        for rows in (10**3, 10**5, 10**6, 10**7):
+            given = make(rows)
+            times.append(best_time(lambda: hantei.evaluate(**given).to_dict())[1])
         print(
             f"| {title} | {' | '.join(map(milliseconds, times))} | {times[3] / times[2]:.1f}× |",
             flush=True,

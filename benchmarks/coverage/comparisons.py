@@ -16,6 +16,8 @@ class Equal:
     clusters: int = 0
     weighted: bool = False
     candidates: int = 1
+    #: Whether the last of several classes has only five rows.
+    rare: bool = False
 
 
 def equal_models(cell, trials):
@@ -36,6 +38,7 @@ def equal_models(cell, trials):
             if cell.classes > 2
             else (np.arange(rows) < cell.positives) * 1
         )
+        truth = np.where(np.arange(rows) < 5, 2, np.arange(rows) % 2) if cell.rare else truth
         cluster = random.integers(cell.clusters, size=rows) if cell.clusters else None
         signal = 1.8 * np.eye(cell.classes)[truth] + 0.6 * random.normal(size=(rows, cell.classes))
         scores = {}
@@ -54,6 +57,31 @@ def equal_models(cell, trials):
         for name in names:
             called[name] += any(own[name].p_holm <= 0.05 for own in result.differences.values())
     return {name: count / trials for name, count in called.items()}
+
+
+@dataclass(frozen=True)
+class Unequal:
+    positives: int
+    ratio: int
+    old: float
+    new: float
+
+
+def difference_held(cell, trials):
+    """The share of samples in which the interval holds the true difference in AUC."""
+    random, held = np.random.default_rng(0), 0
+    truth = np.arange(cell.positives * (1 + cell.ratio)) < cell.positives
+    for _ in range(trials):
+        shared = random.normal(size=len(truth))
+        scores = {
+            name: truth * special.ndtri(auc) * 2**0.5
+            + 0.6 * shared
+            + 0.8 * random.normal(size=len(truth))
+            for name, auc in (("old", cell.old), ("new", cell.new))
+        }
+        found = hantei.compare(truth, y_score=scores).differences["new"]["roc_auc"]
+        held += found.low <= cell.new - cell.old <= found.high
+    return held / trials
 
 
 @dataclass(frozen=True)
@@ -93,8 +121,16 @@ def flagged(cell, trials):
 EQUAL = {
     "10 positives, 1:10": Equal(10, 10), "30 positives, 1:1": Equal(30, 1), "200 positives, 1:5": Equal(200, 5),
     "30 clusters": Equal(100, 2, clusters=30), "Uneven weights": Equal(50, 4, weighted=True),
-    "3 classes": Equal(30, 2, classes=3), "4 candidates": Equal(50, 4, candidates=4),
+    "3 classes": Equal(30, 2, classes=3), "3 classes, one of 5 rows": Equal(100, 4, classes=3, rare=True),
+    "4 candidates": Equal(50, 4, candidates=4),
 }  # fmt: skip
+UNEQUAL = [
+    Unequal(5, 40, 0.98, 0.93),
+    Unequal(10, 20, 0.995, 0.98),
+    Unequal(30, 10, 0.995, 0.98),
+    Unequal(30, 3, 0.7, 0.85),
+    Unequal(200, 3, 0.9, 0.92),
+]
 GROUPS = {
     "Any of 20 sound groups": Groups(), "The same, 100 rows each": Groups(rows=100), "The same, with uneven weights": Groups(weighted=True),
     "The same, in clusters of 10": Groups(rows=200, clustered=True), "Recall 45% against 90%, on 40 positives": Groups(bad=True),
@@ -113,6 +149,15 @@ def report(pool, trials):
         strict=True,
     ):
         print(f"| {title} |" + "".join(f" {100 * rate:.1f} |" for rate in rates.values()))
+    print(
+        "\n| Positives | Negatives | True AUCs | The interval holds their difference, percent |\n|--:|--:|---|--:|"
+    )
+    for cell, held in zip(
+        UNEQUAL, pool.starmap(difference_held, [(cell, trials) for cell in UNEQUAL], 1), strict=True
+    ):
+        print(
+            f"| {cell.positives} | {cell.positives * cell.ratio} | {cell.old} and {cell.new} | {100 * held:.1f} |"
+        )
     print(f"\n| Slices | Flagged, percent of {trials // 2:,} samples |\n|---|--:|")
     for title, rate in zip(
         GROUPS,

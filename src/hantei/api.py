@@ -5,7 +5,8 @@ from typing import Any, Unpack
 
 from hantei.analyses.comparison import Comparison
 from hantei.analyses.evaluation import Evaluation
-from hantei.analyses.threshold import Goal, Thresholds
+from hantei.analyses.goals import Goal
+from hantei.analyses.threshold import Thresholds
 from hantei.errors import InputError
 from hantei.inputs.arrays import named_columns
 from hantei.inputs.columns import Request, lone
@@ -168,4 +169,6 @@ def _by_model(given: Any, data: Any) -> dict[str, Any]:
         return {name: name for name in given}
     if (models := named_columns(given)) is None:
         raise InputError("models")
-    return {str(name): column for name, column in models.items()}
+    if len(named := {str(name): column for name, column in models.items()}) < len(models):
+        raise InputError("models")
+    return named

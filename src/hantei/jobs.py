@@ -5,7 +5,8 @@ from typing import Any
 
 from hantei.analyses.comparison import Comparison
 from hantei.analyses.evaluation import Evaluation, columns_of, evaluated
-from hantei.analyses.threshold import Goal, Thresholds, choose
+from hantei.analyses.goals import Goal
+from hantei.analyses.threshold import Thresholds, choose
 from hantei.counts.confusion import Confusion
 from hantei.engines import engine_for
 from hantei.errors import InputError

@@ -45,18 +45,20 @@ def loaded(
             columns, settings, source = reader.read()
             stack.enter_context(reader.locating())
         else:
-            columns = complete(read_columns(request, data), settings.missing)
-            source = _in_memory(columns, data)
+            # The columns as they are now, whatever is later done to the frame.
+            frame = None if data is None else named_columns(data)
+            columns = complete(read_columns(request, frame or data), settings.missing)
+            source = _in_memory(columns, frame or {})
         yield Loaded(columns, settings, replace(source, dropped=columns.dropped))
 
 
-def _in_memory(columns: Columns, data: Any) -> Source:
+def _in_memory(columns: Columns, frame: dict[Any, Any]) -> Source:
     def scan(all_columns: bool) -> Iterator[Passage]:
         def describe(rows: Array) -> Any:
             import polars as pl
 
             rows = rows if columns.origin is None else columns.origin[rows]
-            others = named_columns(data) or {} if all_columns else {}
+            others = frame if all_columns else {}
             taken = {
                 f"{name}_" if name == "row" else str(name): _taken(c, rows)
                 for name, c in others.items()

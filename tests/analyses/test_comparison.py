@@ -176,3 +176,25 @@ def test_requirements():
         hantei.evaluate(list("abc"), list("abb")).check("recall[b]>=1", "recall[c]>0")[1].value == 0
     )
     assert result.to_flat()["diff.new.roc_auc.low"] == gap.low
+
+
+def test_equal_precision_at_different_operating_points_is_no_difference():
+    truth, row = np.repeat([1, 0, 1, 0, 0], [11, 9, 210, 90, 680]), np.arange(1000)
+    result = compare(truth, {"a": row < 20, "b": (row >= 20) & (row < 320)}, metric="precision")
+    fisher = scipy.stats.fisher_exact([[11, 9], [210, 90]], "less").pvalue
+    assert result.differences["b"]["precision"].p_value == pytest.approx(2 * fisher, abs=0.05)
+
+
+def test_four_rows_prove_nothing_and_no_interval_leaves_its_range():
+    result = compare(
+        [0, 0, 1, 1],
+        y_score={"a": [0.1, 0.2, 0.8, 0.9], "b": [0.3, 0.1, 0.6, 0.55], "c": [0.9, 0.8, 0.1, 0.2]},
+    )
+    assert not any(result.check("diff.roc_auc.low>=-0.01"))
+    assert (
+        -1 <= result.differences["c"]["roc_auc"].low < result.differences["c"]["roc_auc"].high <= 1
+    )
+
+
+def test_the_interval_of_a_difference_in_auc_holds_with_few_positives():
+    assert comparisons.difference_held(comparisons.Unequal(10, 20, 0.995, 0.98), 150) >= 0.93

@@ -75,3 +75,14 @@ def test_a_numeric_column_is_cut_at_quantiles_unless_told_not_to():
 def test_sound_groups_are_seldom_flagged_and_a_bad_one_is_found():
     assert comparisons.flagged(comparisons.Groups(), 150) <= 0.06
     assert comparisons.flagged(comparisons.Groups(bad=True), 100) >= 0.95
+
+
+def test_the_rest_is_pooled_by_its_rows_not_by_their_certainty():
+    pred = np.repeat([1, 0, 1, 0, 1, 0], [50, 50, 198, 2, 300, 700])
+    cluster = np.append(np.arange(300), 300 + np.arange(1000) // 100)
+    slices = evaluate(
+        np.ones(1300, int), pred, by=np.repeat(list("abc"), [100, 200, 1000]), cluster=cluster
+    ).slices
+    assert [(item.value, item.worse[0].rest) for item in slices if item.flagged] == [
+        ("c", pytest.approx(248 / 300))
+    ]

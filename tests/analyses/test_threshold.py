@@ -208,3 +208,19 @@ def test_calibration_equals_a_logistic_and_an_isotonic_fit():
     assert ev.net_benefit([0.2]).model[0] == pytest.approx((tp - fp / 4) / 2000)
     with pytest.raises(InputError, match="needs probabilities"):
         evaluate(truth, y_score=score * 9, calibration=True)
+
+
+def test_a_condition_is_met_again_within_each_fold():
+    results = [
+        choose_threshold(
+            *oracles.scored(130, seed), keep="recall>=0.9", in_sample=True, maximize="specificity"
+        )
+        for seed in range(20)
+    ]
+    assert sum(result.cross_validated == result["specificity"].value for result in results) < 8
+
+
+def test_a_metric_that_is_defined_only_above_the_positives():
+    assert choose_threshold([0, 0, 1, 0], [3, 2, 2, 3], maximize="mcc")[
+        "mcc"
+    ].value == pytest.approx(-(3**-0.5))

@@ -1,6 +1,7 @@
 import gzip
 import json
 import random
+import unicodedata
 
 import oracles
 import pandas as pd
@@ -168,7 +169,7 @@ def test_any_ordinary_form_gives_the_same_result(write, monkeypatch, seed):
     assert ev.metrics == hantei.evaluate(truth, y_score=score).metrics
 
 
-LONG = "id,label,score,note\n" + "1,0,0,x\n2,1,1,x\n" * 4000
+LONG = "id,label,score,lot\n" + "1,0,0,x\n2,1,1,x\n" * 4000
 
 
 @pytest.mark.parametrize(
@@ -262,7 +263,7 @@ def test_labels_and_numbers_as_typed(cli, write, content, options, labels, confu
     [
         ("", [], "is empty"), ("label,score\n", [], "no rows"), ("1,0.9\n0,0.1\n", [], "header"), ("a,b\nx,y\n", [], "--truth"),
         ("label,other\n1,2\n", [], "--pred or --score"), ("label,score\n1,0.9\n", ["--score", "scor"], 'Did you mean "score"'),
-        ("label,score,score\n1,0.9,0.1\n", [], "more than one column is called"), ("label;score\n1;1,234\n0;2,345\n", [], "--decimal"),
+        ("label,score,score\n1,0.9,0.1\n", [], '"score (2)", "score (3)"'), ("label;score\n1;1,234\n0;2,345\n", [], "--decimal"),
         ("label,pred\nOK,1\nNG,0\n", [], "do not match"), ("label,score\n1,0.9\n0,0.1\n", ["--truth", "score", "--score", "label"], "looks like a score"),
         ("label,pred\na,a\nb,c\n", ["--labels", "a,b"], 'line 3: column "pred" holds "c"'), ("label,pred\nOK,OK\nNG,-\n", [], "line 3"),
         ("label,score\n1,0.9\n", ["--encoding", "nope"], "no encoding"), ("label,score\n不,0.9\n", ["--encoding", "ascii"], "not ascii"),
@@ -343,3 +344,86 @@ def test_no_grid_raises_anything_but_an_input_error(tmp_path_factory, rows, deli
         assert hantei.evaluate(data=path).rows > 0
     except hantei.InputError as error:
         assert str(error)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "header", "labels"),
+    [
+        ("cp932", "正解,予測", ["ＯＫ", "ＮＧ"]), ("cp932", "label,pred", ["ＯＫ", "ＮＧ"]), ("cp932", "正解,予測", ["○", "×"]),
+        ("utf-8", "正解,予測", ["OK", "NG"]), ("utf-8", "label,pred", ["✓", "✗"]), ("cp1252", "label,pred", ["Größe", "grün"]),
+    ],
+)  # fmt: skip
+@pytest.mark.parametrize("repeats", [4, 500])
+def test_a_few_labels_repeated_are_read_in_the_right_encoding(
+    write, encoding, header, labels, repeats
+):
+    rows = "".join(f"{label},{label}\n" for label in labels) * repeats
+    ev = hantei.evaluate(data=write(f"{header}\n{rows}", encoding=encoding))
+    assert set(ev.labels) == {unicodedata.normalize("NFKC", label) for label in labels}
+
+
+JUDGED = "No,正解,予測\n" + "1,OK,OK\n2,NG,OK\n" * 12
+
+
+@pytest.mark.parametrize(
+    ("content", "rows"),
+    [
+        ("word,label,pred\nthe,DET,DET\ncat,NOUN,NOUN\nsum,NOUN,VERB\ntotal,ADJ,NOUN", 4),
+        ("word,label,pred\nthe,0,0\ncat,1,1\nsum,1,0", 3),
+        ("label,pred\ngood,good\npoor,poor\ngood,average\naverage,good", 4),
+        ("id,label,score,note\n1,0,0.1,\n2,1,0.6,\n3,1,0.5,average", 3),
+        ("score,label,id\n0.1,0,A1\n0.6,1,A2\n0.7,,Total", 2),
+        ("No,label,pred\n1,0,0\n2,1,0\n小計,1,0\n3,1,1\n\n不良数,2,1\n合計　3件,,", 3),
+        ("No,正解,予測,備考\n1,OK,OK\n2,NG,OK,キズ\n3,NG,NG\n\x1a", 3),
+        ('"label" "score"\n"1" 0 0.1\n"2" 1 0.7\n"3" 1 0.4\n', 3),
+        ('{"0": {"label": 0, "pred": 0}, "1": {"label": 1, "pred": 0}}', 2),
+        (JUDGED + "3,良品,良品\n4,不良品,不良品\n", 26),
+    ],
+)
+def test_totals_are_skipped_and_data_never_is(write, content, rows):
+    ev = hantei.evaluate(data=write(content))
+    assert ev.rows == rows
+    assert "正解" not in content or ev.task == "binary"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (
+            'No,label,pred,note\n1,OK,OK,\n2,NG,OK,"\n3,NG,OK,\n4,NG,NG,"\n5,OK,OK,',
+            "line 3: a quote opens",
+        ),
+        ("label,pred\ncat,cat\ndog,dog\n\ndog,", "line 5"),
+        (JUDGED + "\n検査員,田中,佐藤\n", 'line 27: column "正解" holds "田中"'),
+        (JUDGED + "3,0K,OK\n" + JUDGED.partition("\n")[2], 'line 26: column "正解" holds "0K"'),
+        ("label,pred\n" + "0,0\n1,0\n" * 12 + "12,0\n", 'holds "12"'),
+        ("label,pred\nOK,OK\n" + "キズ,NG\n汚れ,NG\n" * 3, "--task binary"),
+        ("label;score\n0;850\n1;1.200\n0;900\n1;2.500", "--decimal"),
+        (
+            "label,score\n0,10%\n1,90%\n0,20\n",
+            'line 4: column "score" holds "20" among percentages',
+        ),
+    ],
+)
+def test_rows_that_are_not_what_they_seem_are_refused(cli, write, content, message):
+    run = cli("report", write(content))
+    assert run.status == 2 and message in run.err
+
+
+def test_a_score_beside_predictions_is_kept_in_a_file_of_many_chunks(write):
+    truth, score = oracles.scored(3000)
+    path = write(
+        pl.DataFrame({"label": truth, "pred": (score >= 0.5) * 1, "score": score}).write_csv()
+    )
+    assert hantei.evaluate(data=path).metrics == hantei.evaluate(truth, y_score=score).metrics
+
+
+def test_a_small_sheet_of_examples_is_not_taken_for_the_data(cli, tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"正解": ["OK", "NG"], "予測": ["OK", "NG"]}).to_excel(
+            book, sheet_name="記入例"
+        )
+        pd.DataFrame({"目視判定": ["OK", "NG"] * 50, "AI": "OK"}).to_excel(
+            book, sheet_name="データ"
+        )
+    assert '"記入例", "データ"' in cli("report", tmp_path / "book.xlsx").err

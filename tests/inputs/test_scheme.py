@@ -162,3 +162,48 @@ def test_as_many_classes_as_imagenet_21k():
         == data["metrics"]["accuracy"]["value"]
     )
     assert data["metrics"]["accuracy"]["value"] == pytest.approx(0.75, abs=1e-3)
+
+
+CLASS, NAMES = np.arange(30) % 7 % 3, np.array(["cat", "dog", "fox"])
+MARKS = pd.DataFrame(np.eye(3)[CLASS], columns=NAMES)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {
+            "y_true": MARKS,
+            "y_pred": NAMES[CLASS],
+            "task": "multiclass",
+            "labels": ["fox", "dog", "cat"],
+        },
+        {"y_true": MARKS, "y_score": MARKS, "task": "multiclass", "labels": ["fox", "dog", "cat"]},
+        {
+            "y_true": MARKS,
+            "y_pred": MARKS.to_numpy()[:, ::-1],
+            "task": "multilabel",
+            "labels": ["fox", "dog", "cat"],
+        },
+        {"y_true": NAMES[CLASS], "y_score": MARKS.add_prefix("xgb_").iloc[:, [1, 0, 2]]},
+        {
+            "y_true": CLASS,
+            "y_score": pd.get_dummies(CLASS, prefix="LABEL", dtype=float).iloc[:, ::-1],
+        },
+        {
+            "y_true": pd.get_dummies(CLASS),
+            "y_pred": pd.get_dummies(CLASS)[[1, 0, 2]],
+            "task": "multiclass",
+        },
+        {
+            "y_true": pd.get_dummies(CLASS)[[1, 0, 2]],
+            "y_pred": pd.get_dummies(CLASS),
+            "task": "multilabel",
+        },
+        {"y_true": pd.get_dummies(CLASS, prefix="y"), "y_pred": CLASS, "task": "multiclass"},
+        {"y_true": CLASS + 1, "y_score": pd.DataFrame(MARKS.to_numpy())},
+    ],
+)
+def test_columns_bind_by_name_whatever_their_prefix_or_order(given):
+    ev = evaluate(**given)
+    assert ev["accuracy"].value == 1
+    assert "cat" not in ev.labels or ev.classes["cat"]["recall"].fraction[1] == (CLASS == 0).sum()

@@ -39,7 +39,9 @@ def test_mistakes_of_a_frame_keep_its_columns_and_positions():
         {"y": ["a", None, "b", "c"], "p": ["a", "a", "c", "c"], "id": [5, 6, 7, 8]},
         index=[9, 8, 7, 6],
     )
-    wrong = hantei.evaluate("y", "p", data=frame, missing="drop").mistakes()
+    ev = hantei.evaluate("y", "p", data=frame, missing="drop")
+    frame.sort_index(inplace=True)
+    wrong = ev.mistakes()
     assert wrong.select("row", "actual", "predicted", "id").rows() == [(2, "b", "c", 7)]
 
 

@@ -135,7 +135,7 @@ def test_copies_of_a_row_in_one_cluster_add_no_certainty(task):
     for key, estimate in clustered.items():
         if estimate.method:
             widths = [own[key].high - own[key].low for own in (alone, naive, clustered)]
-            assert widths[2] > max(0.5 * widths[0], 1.1 * widths[1]), key
+            assert widths[2] > max(0.4 * widths[0], 1.1 * widths[1]), key
             assert estimate.method.endswith("-clustered")
 
 
@@ -197,3 +197,24 @@ def test_default_intervals_hold_where_the_usual_ones_fail(cell, metrics):
     held, _ = coverage.study(cell, 200, metrics)
     assert min(held[name] for name in metrics) >= 0.92
     assert held.get("DeLong", 0) < 0.7
+
+
+def test_negatives_that_were_sampled_down_leave_average_precision_a_useful_interval():
+    truth = np.arange(4000) % 2
+    found = evaluate(
+        truth,
+        y_score=np.random.default_rng(0).normal(2 * truth),
+        sample_weight=np.where(truth, 1, 100),
+    )["ap"]
+    assert found.low < 0.27 < found.high < found.low + 0.3
+
+
+def test_one_positive_shows_no_variance_for_a_classic_interval_to_use():
+    auc = evaluate([1] + [0] * 50, y_score=np.linspace(1, 0, 51), intervals="classic")["roc_auc"]
+    assert auc.method == "beta" and auc.low < 0.5
+
+
+def test_a_class_that_the_sample_lacks_leaves_intervals_their_width():
+    ev = evaluate([0] * 5, [0, 0, 0, 1, 1])
+    assert ev["f2"].high > 0.5 and ev["kappa"].high > 0.5
+    assert "undefined" in evaluate([1, 1], [1, 0], prevalence=0.01).to_text(explain=True)

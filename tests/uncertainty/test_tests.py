@@ -24,7 +24,7 @@ def test_holm_steps_down_and_passes_over_what_was_not_tested():
 )
 def test_a_group_against_the_rest_is_fishers_exact_test(table):
     size = np.sum(table, axis=1)
-    _, p_values = worse_than_rest(np.array(table)[:, 0] / size, size)
+    _, p_values = worse_than_rest(np.array(table)[:, 0] / size, size, size)
     assert p_values[0] == pytest.approx(scipy.stats.fisher_exact(table, "less").pvalue, rel=0.03)
 
 

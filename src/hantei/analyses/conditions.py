@@ -10,10 +10,11 @@ from hantei.inputs.vocabulary import tidy
 
 _SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _CONDITION = re.compile(
-    r"(?P<diff>diff\.)?(?P<metric>[^<>=\[\]]+?)(?:\[(?P<label>.+)\])?(?:\.(?P<end>low|high|value|p_value))?"
+    r"(?P<diff>diff\.)?(?P<metric>[^<>=\[\]]+?)(?:\[(?P<label>.+)\])?(?:\.(?P<end>low|high|value|p_value|p_holm))?"
     r" ?(?P<sign>[<>]=?) ?(?P<number>[-+]?(?:\d+\.?\d*|\.\d+))(?P<power>e[-+]?\d{1,3}| ?%)?",
     re.ASCII,
 )
+_P_VALUES = ("p_value", "p_holm")
 _LONGEST = 300
 
 
@@ -22,7 +23,7 @@ class Condition(NamedTuple):
     metric: str
     sign: str
     bound: float
-    #: "value", an end of the interval, or "p_value".
+    #: "value", an end of the interval, or a p-value.
     end: str = "value"
     #: The one class that it is about.
     label: str | None = None
@@ -35,11 +36,10 @@ class Condition(NamedTuple):
 
     def check_scale(self, metric: Metric) -> None:
         """Refuse "recall>=95", which could never hold, and "fpr<=5", which always would."""
-        low, high = metric.bounds
-        high *= 2 if metric.name == "brier" else 1
+        low, high = metric.bounds_in("classes")
         low, high = (
             (0, 1)
-            if self.end == "p_value"
+            if self.end in _P_VALUES
             else (low - high, high - low)
             if self.diff
             else (low, high)
@@ -55,7 +55,7 @@ def parse_condition(text: object) -> Condition:
     """
     plain = re.sub("[≤≦]", "<=", re.sub("[≥≧]", ">=", tidy(str(text)[:_LONGEST])))
     match = _CONDITION.fullmatch(plain) if len(str(text)) < _LONGEST else None
-    if match is None or (match["end"] == "p_value" and not match["diff"]):
+    if match is None or (match["end"] in _P_VALUES and not match["diff"]):
         raise InputError("condition", condition=text)
     bound = float(match["number"] + re.sub(" ?%", "e-2", match["power"] or ""))
     return Condition(

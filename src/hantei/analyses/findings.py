@@ -9,7 +9,7 @@ import numpy as np
 from hantei.errors import InputError
 from hantei.formulas.moments import RankSums
 from hantei.formulas.summary import Summary
-from hantei.formulas.table import METRICS, Ratio
+from hantei.formulas.table import METRICS
 from hantei.inputs.settings import Settings
 from hantei.inputs.source import Source
 from hantei.language import Phrase
@@ -102,7 +102,7 @@ def about_data(summary: Summary, source: Source) -> Iterator[Finding]:
     labels, support = summary.scheme.labels, summary.support
     if not support.all():
         yield finding("class-absent", labels=[labels[k] for k in (support == 0).nonzero()[0]])
-    sizes = effective_support(summary)
+    sizes = summary.effective_support
     if few := [
         k for k in np.argsort(sizes, kind="stable").tolist() if 0 < sizes[k] < FEW_EXAMPLES - 1e-6
     ]:
@@ -117,16 +117,3 @@ def about_data(summary: Summary, source: Source) -> Iterator[Finding]:
             Phrase("finding.spellings", label=k, spellings=v) for k, v in source.merged.items()
         ]
         yield finding("labels-merged", merges=merges)
-
-
-def effective_support(summary: Summary) -> np.ndarray:
-    """How many equal rows each class is worth."""
-    if not summary.weighted:
-        return summary.support
-    if summary.squares_by_class is not None:
-        squares = summary.squares_by_class.tp + summary.squares_by_class.fn
-    elif summary.scheme.mode == "binary":
-        squares = np.array(summary.ranks[0].total[:1:-1])
-    else:
-        squares = np.array([ranks.total.pos_squares for ranks in summary.ranks])
-    return np.nan_to_num(Ratio(summary.support**2, squares).value)  # type: ignore[no-any-return]

@@ -19,6 +19,9 @@ class Check(NamedTuple):
     #: Why the value is undefined.
     why: Phrase | None = None
 
+    def __bool__(self) -> bool:
+        return self.passed
+
     @property
     def phrase(self) -> Phrase:
         subject = (

@@ -19,6 +19,9 @@ from hantei.parallel import each, each_span
 #: A figure to make as large as possible. NaN is never chosen.
 Merit: TypeAlias = Callable[[Counts], Any]
 
+#: Which rungs may be chosen, given the four cells at each.
+Allowed: TypeAlias = Callable[[Counts], Array]
+
 FOLDS = 5
 _TIE = 1e-14
 
@@ -41,6 +44,7 @@ class Ladder:
     def of(cls, counts: ScoreCounts, table: Table, also: Array | None = None) -> "Ladder":
         """`also` are positions in `table` that must be rungs too."""
         is_rung = table.pos > 0
+        is_rung[0] = True  # In case no metric is defined at the others.
         if also is not None:
             is_rung[also] = True
         at = is_rung.nonzero()[0]
@@ -127,7 +131,7 @@ def _folds(
 
 
 def cross_validated(
-    ladder: Ladder, rows: Rows, searches: list[tuple[Merit, Array | None]], seed: int
+    ladder: Ladder, rows: Rows, merits: list[Merit], allowed: Allowed | None, seed: int
 ) -> list[Counts | None]:
     """Each search's counts when every row is judged by a threshold chosen without its fold."""
     masses = _folds(ladder, rows, np.random.default_rng(seed))
@@ -140,7 +144,8 @@ def cross_validated(
         )
         usable = train.tp[-1] > 0 and train.tn[0] > 0
         rungs = [
-            best_rung(train, merit, allowed) if usable else None for merit, allowed in searches
+            best_rung(train, merit, allowed(train) if allowed else None) if usable else None
+            for merit in merits
         ]
         return [
             [np.nan] * 4

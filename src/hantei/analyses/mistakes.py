@@ -62,6 +62,7 @@ def _gathered(
     evidence: Mapping[str, Evidence],
     source: Source,
     select: Callable[[dict[str, Rows]], Iterator[tuple[Array, Array, dict[str, Any]]]],
+    say: Voice,
     most: int | None = None,
 ) -> Any:
     """`select` gives positions, how early each belongs, and the columns that say what it is."""
@@ -84,7 +85,9 @@ def _gathered(
                 if len(source.files) > 1 and place.name == "file"
                 else [place]
             )
-            ours = pl.DataFrame({**{column.name: column for column in places}, **own, _ORDER: rank})
+            ours = pl.DataFrame(
+                {**{say(f"page.{column.name}"): column for column in places}, **own, _ORDER: rank}
+            )
             # The file's own columns keep their names.
             ours = ours.rename(
                 {c.name: f"({c.name})" for c in others if most is None and c.name in ours}
@@ -135,7 +138,7 @@ def mistakes(evidence: Evidence, source: Source, lang: str | None, most: int | N
             ]
         yield at, rank, kinds | _described(wrong, say)
 
-    return _gathered({source.model: evidence}, source, select, most)
+    return _gathered({source.model: evidence}, source, select, say, most)
 
 
 def changed_mistakes(evidence: Mapping[str, Evidence], source: Source, lang: str | None) -> Any:
@@ -158,4 +161,4 @@ def changed_mistakes(evidence: Mapping[str, Evidence], source: Source, lang: str
                     columns,
                 )
 
-    return _gathered(evidence, source, select)
+    return _gathered(evidence, source, select, say)

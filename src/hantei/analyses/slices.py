@@ -98,14 +98,16 @@ class Slicing:
         return found
 
     def shares(self, metric: Metric) -> Array:
-        """The metric and the rows it is worth: for each group, and within it for each class."""
+        """The metric, the rows it is worth and its mass: by group, and then by class."""
 
         def of(evidence: Evidence) -> Array:
             if metric.reads == "steps":
                 value, _, size = rank_spread(metric, evidence)
-                return np.array([value, size])
+                return np.array([value, size, size])
             questions = [1] if evidence.binary else list(range(len(evidence.summary.support)))
-            return np.array(size_of(metric, evidence, questions))
+            assert evidence.summary.by_class is not None
+            mass = metric(evidence.summary.by_class.pick(questions)).of
+            return np.array([*size_of(metric, evidence, questions), mass])
 
         if self.side_by_side:
             return of(self.evidence[0])[:, :, None]

@@ -1,116 +1,28 @@
 """Where to set the threshold, and what can be promised about it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from hantei.analyses.conditions import Condition, parse_condition
 from hantei.analyses.evaluation import Evaluation
 from hantei.analyses.findings import OF_PREDICTIONS, Finding
-from hantei.analyses.ladder import Ladder, Merit, best_rung, cross_validated
+from hantei.analyses.goals import Goal, Guarantee, Keeping, keeping, merit_of
+from hantei.analyses.ladder import Ladder, best_rung, cross_validated
 from hantei.analyses.result import Result
-from hantei.counts.blocks import Table
 from hantei.counts.cells import Counts
 from hantei.counts.confusion import Confusion
 from hantei.counts.scores import ScoreCounts
 from hantei.errors import InputError, NotEnoughData
-from hantei.formulas.label import expected_cost
-from hantei.formulas.lookup import find_metric
 from hantei.formulas.summary import summarize
-from hantei.formulas.table import METRICS, UNBOUNDED, Metric
-from hantei.formulas.values import restated
-from hantei.inputs.arrays import Array
+from hantei.formulas.table import METRICS, Metric
 from hantei.inputs.rows import Rows
-from hantei.inputs.settings import is_number
 from hantei.inputs.thresholds import is_positive
 from hantei.language import Phrase
 from hantei.uncertainty import promises
 from hantei.uncertainty.estimate import Estimate
 from hantei.uncertainty.evidence import Evidence
-
-# For each metric with an exact promise: its class (1 for positive) and that class's error cell.
-_ONE_CLASS = {"recall": (1, "fn"), "fnr": (1, "fn"), "specificity": (0, "fp"), "fpr": (0, "fp")}
-
-
-class Guarantee(NamedTuple):
-    """On new rows, `metric` is no worse than `bound`, with this one-sided confidence."""
-
-    metric: str
-    bound: float
-    confidence: float
-
-
-@dataclass(frozen=True)
-class Goal:
-    """See `hantei.choose_threshold`."""
-
-    keep: Sequence[str] | str | None = None
-    maximize: str | None = None
-    cost_fn: float | None = None
-    cost_fp: float | None = None
-    in_sample: bool = False
-
-    def __post_init__(self) -> None:
-        _ = self.conditions, self.objective
-
-    @property
-    def conditions(self) -> list[tuple[Condition, Metric]]:
-        texts = (
-            self.keep
-            if isinstance(self.keep, list | tuple)
-            else []
-            if self.keep is None
-            else [self.keep]
-        )
-        found = []
-        for condition in map(parse_condition, texts):
-            metric = _of_labels(condition.metric)
-            condition.check_scale(metric)
-            if condition.diff or condition.label or condition.end != "value":
-                raise InputError("condition", condition=condition.text)
-            if condition.sign.startswith(">") != (metric.direction > 0):
-                raise InputError("keep-direction", condition=condition.text)
-            if not self.in_sample and metric.key not in (*_ONE_CLASS, "precision"):
-                raise InputError("keep-metric", metric=metric.key)
-            found.append((condition, metric))
-        return found
-
-    @property
-    def costs(self) -> tuple[float, float] | None:
-        if self.cost_fn is None and self.cost_fp is None:
-            return None
-        miss, alarm = (1.0 if cost is None else cost for cost in (self.cost_fn, self.cost_fp))
-        if (
-            not all(is_number(cost) and 0 <= cost < 1e100 for cost in (miss, alarm))
-            or miss == alarm == 0
-        ):
-            raise InputError("cost", miss=miss, alarm=alarm)
-        return float(miss), float(alarm)
-
-    @property
-    def objective(self) -> Metric | None:
-        if self.costs is None:
-            return None if self.maximize is None else _of_labels(self.maximize)
-        if self.maximize is not None:
-            raise InputError("two-objectives")
-        return Metric(
-            "cost",
-            "cost",
-            expected_cost,
-            direction=-1,
-            bounds=UNBOUNDED,
-            rate=False,
-            parameter=self.costs,
-        )
-
-
-def _of_labels(name: str) -> Metric:
-    metric = find_metric(name)
-    if metric.reads != "counts" or metric.average:
-        raise InputError("not-of-threshold", metric=metric.key)
-    return metric
 
 
 @dataclass(frozen=True)
@@ -187,12 +99,6 @@ class Thresholds(Result):
         return f"<Thresholds: {', '.join(f'{c.name} at {c.threshold}' for c in self.choices)}>"
 
 
-def merit_of(metric: Metric, prevalence: float | None) -> Merit:
-    return lambda cells: (
-        metric.direction * metric(cells.at_prevalence(restated(metric, prevalence))).value
-    )
-
-
 def stance_rungs(cells: Counts, prevalence: float | None) -> dict[str, int]:
     best = {
         name: best_rung(cells, merit_of(METRICS[name], prevalence)) or 0
@@ -213,91 +119,89 @@ def stance_thresholds(counts: ScoreCounts, prevalence: float | None) -> dict[str
     }
 
 
+class Pick(NamedTuple):
+    """A rung, before its figures are worked out."""
+
+    name: str
+    rung: int
+    objective: Metric | None = None
+    guarantees: tuple[Guarantee, ...] = ()
+    withheld: Phrase | None = None
+
+
+def _stances(overall: Evaluation, ladder: Ladder, unpromised: Phrase | None) -> Iterator[Pick]:
+    confidence = overall.settings.confidence
+    for name, rung in stance_rungs(ladder.cells(), overall.settings.prevalence).items():
+        if name in METRICS:
+            yield Pick(name, rung, METRICS[name], withheld=Phrase("promise.optimised"))
+        elif unpromised:
+            yield Pick(name, rung, withheld=unpromised)
+        else:
+            side, metric = (1, "recall") if name == "no-miss" else (0, "specificity")
+            bound = promises.provable(int(overall.summary.support[side]), confidence)
+            yield Pick(name, rung, guarantees=(Guarantee(metric, bound, confidence),))
+
+
+def _best_for(goal: Goal, kept: Keeping, prevalence: float | None) -> Pick:
+    conditions, cells = goal.conditions, kept.ladder.cells()
+    # With nothing to optimise, what is kept is met at the least cost to the other side.
+    metric = (
+        goal.objective
+        or METRICS["specificity" if conditions[0][1].key in ("recall", "fnr", "npv") else "recall"]
+    )
+    rung = best_rung(
+        cells, merit_of(metric, prevalence), kept.allowed(cells) if kept.allowed else None
+    )
+    if rung is None:
+        wanted = [condition.text for condition, _ in conditions] or [metric.key]
+        raise NotEnoughData(
+            "not-together" if kept.guarantees else "no-such-threshold", conditions=wanted
+        )
+    withheld = (
+        None
+        if kept.guarantees
+        else Phrase("promise.in-sample" if conditions else "promise.optimised")
+    )
+    return Pick(
+        "keep" if conditions else metric.key, rung, goal.objective, kept.guarantees, withheld
+    )
+
+
 def choose(overall: Evaluation, rows: Rows, goal: Goal) -> Thresholds:
+    settings, support = overall.settings, overall.summary.support
     if overall.scheme.mode != "binary":
         raise InputError("thresholds-need-binary", labels=overall.labels)
-    if not overall.summary.support.all():
-        raise InputError(
-            "thresholds-need-both", label=overall.labels[int(overall.summary.support.argmax())]
-        )
-    settings, table = overall.settings, overall.scores.table()
+    if not support.all():
+        raise InputError("thresholds-need-both", label=overall.labels[int(support.argmax())])
     unpromised = None
     if rows.cluster is not None or rows.weight is not None:
         unpromised = Phrase("promise.clusters" if rows.cluster is not None else "promise.weights")
-
+    kept = keeping(overall, goal, unpromised)
     if goal.conditions or goal.objective:
-        ladder, allowed, guarantees = _allowed(overall, table, goal, unpromised)
-        objective = goal.objective
-        # With nothing to optimise, what is kept is met at the least cost to the other side.
-        eases = (
-            objective
-            or METRICS[
-                "specificity" if goal.conditions[0][1].key in ("recall", "fnr", "npv") else "recall"
-            ]
-        )
-        rung = best_rung(ladder.cells(), merit_of(eases, settings.prevalence), allowed)
-        if rung is None:
-            raise NotEnoughData(
-                "no-such-threshold", conditions=[c.text for c, _ in goal.conditions] or [eases.key]
-            )
-        name = "keep" if goal.conditions else eases.key
-        why = (
-            None
-            if guarantees
-            else Phrase("promise.in-sample" if goal.conditions else "promise.optimised")
-        )
-        plans = [(name, rung, objective, guarantees, why)]
+        picks = [_best_for(goal, kept, settings.prevalence)]
     else:
-        ladder, allowed = Ladder.of(overall.scores, table), None
-        plans = []
-        for name, rung in stance_rungs(ladder.cells(), settings.prevalence).items():
-            if name in METRICS or unpromised:
-                plans.append(
-                    (
-                        name,
-                        rung,
-                        METRICS.get(name),
-                        (),
-                        Phrase("promise.optimised") if name in METRICS else unpromised,
-                    )
-                )
-            else:
-                side = int(name == "no-miss")
-                bound = promises.provable(overall.summary.support[side], settings.confidence)
-                promise = Guarantee(("specificity", "recall")[side], bound, settings.confidence)
-                plans.append((name, rung, None, (promise,), None))
+        picks = list(_stances(overall, kept.ladder, unpromised))
 
-    merits = {
-        name: merit_of(metric, settings.prevalence) for name, _, metric, *_ in plans if metric
-    }
-    held_out = (
-        cross_validated(ladder, rows, [(m, allowed) for m in merits.values()], settings.seed)
-        if merits
-        else []
-    )
-    figures = {
-        name: cells and float(merits[name](cells))
-        for name, cells in zip(merits, held_out, strict=True)
-    }
-    choices = []
-    for name, rung, metric, guarantees, why in plans:
-        threshold, figure = ladder.threshold(rung), figures.get(name)
-        figure = (
-            metric.direction * figure + 0.0
-            if metric and figure is not None and np.isfinite(figure)
-            else None
+    held_out = {}
+    if kept.refits and (objectives := [pick.objective for pick in picks if pick.objective]):
+        merits = [merit_of(metric, settings.prevalence) for metric in objectives]
+        folded = cross_validated(kept.ladder, rows, merits, kept.allowed, settings.seed)
+        for metric, merit, cells in zip(objectives, merits, folded, strict=True):
+            if cells is not None and np.isfinite(merit(cells)):
+                held_out[metric.key] = float(metric.direction * merit(cells))
+    choices = [
+        Choice(
+            name,
+            threshold,
+            _evaluated_at(overall, rows, threshold),
+            objective,
+            held_out.get(objective.key) if objective else None,
+            guarantees,
+            withheld,
         )
-        choices.append(
-            Choice(
-                name,
-                threshold,
-                _evaluated_at(overall, rows, threshold),
-                metric,
-                figure,
-                guarantees,
-                why,
-            )
-        )
+        for name, rung, objective, guarantees, withheld in picks
+        for threshold in [kept.ladder.threshold(rung)]
+    ]
     return Thresholds(overall, goal, choices)
 
 
@@ -310,90 +214,3 @@ def _evaluated_at(overall: Evaluation, rows: Rows, threshold: float) -> Evaluati
         overall.evidence.rows, scheme=scheme, pred=called, score=None
     )
     return Evaluation(Evidence(summarize(at), overall.settings, kept), overall.source)
-
-
-def _allowed(
-    overall: Evaluation, table: Table, goal: Goal, unpromised: Phrase | None
-) -> tuple[Ladder, Array, tuple[Guarantee, ...]]:
-    """The rungs that meet every condition, and what is promised at each of them."""
-    settings, conditions = overall.settings, goal.conditions
-    promised = [] if goal.in_sample else conditions
-    if promised and unpromised:
-        raise NotEnoughData("no-promise", why=unpromised)
-    # Several promises share the risk, so that all hold together.
-    confidence = 1 - (1 - settings.confidence) / max(len(promised), 1)
-    proven = [
-        _proven_precision(table, c, confidence, settings.prevalence)
-        for c, m in promised
-        if m.key == "precision"
-    ]
-    ladder = Ladder.of(overall.scores, table, np.concatenate(proven) if proven else None)
-    cells, allowed = ladder.cells(), np.ones(len(ladder.scores), bool)
-    for at in proven:
-        allowed &= (
-            np.bincount(
-                ladder.rungs_of(overall.scores.as_given(table.scores[at])), minlength=len(allowed)
-            )
-            > 0
-        )
-    for condition, metric in conditions:
-        if goal.in_sample:
-            allowed &= condition.holds(
-                metric.direction * merit_of(metric, settings.prevalence)(cells)
-            )
-        elif metric.key in _ONE_CLASS:
-            side, cell = _ONE_CLASS[metric.key]
-            allowed &= getattr(cells, cell) <= _errors_allowed(
-                overall, side, condition, metric, confidence
-            )
-    return (
-        ladder,
-        allowed,
-        tuple(Guarantee(m.key, c.bound, settings.confidence) for c, m in promised),
-    )
-
-
-def _errors_allowed(
-    overall: Evaluation, side: int, condition: Condition, metric: Metric, confidence: float
-) -> int:
-    rows = int(overall.summary.support[side])
-    rate = condition.bound if metric.direction > 0 else 1 - condition.bound
-    if (errors := promises.errors_allowed(rows, rate, confidence)) >= 0:
-        return errors
-    best = promises.provable(rows, confidence)
-    best = best if metric.direction > 0 else 1 - best
-    raise NotEnoughData(
-        "too-few" if rate < 1 else "never-certain",
-        condition=condition.text,
-        rows=rows,
-        label=overall.labels[side],
-        level=overall.settings.confidence,
-        needed=promises.rows_needed(rate, confidence) if rate < 1 else None,
-        best=best,
-        provable=_bound(metric, best),
-    )
-
-
-def _proven_precision(
-    table: Table, condition: Condition, confidence: float, prevalence: float | None
-) -> Array:
-    if prevalence is not None:
-        raise NotEnoughData("no-promise", why=Phrase("promise.prevalence"))
-    tp, called = table.pos.cumsum(), (table.pos + table.neg).cumsum()
-    possible = condition.bound < 1
-    if possible and len(at := promises.proven_precision(tp, called, condition.bound, confidence)):
-        return at
-    best = promises.provable_precision(tp, called, confidence)
-    raise NotEnoughData(
-        "precision-unproven" if possible else "never-certain",
-        condition=condition.text,
-        level=confidence,
-        needed=promises.calls_needed(condition.bound, confidence) if possible else None,
-        best=best,
-        provable=_bound(METRICS["precision"], best),
-    )
-
-
-def _bound(metric: Metric, bound: float) -> Phrase:
-    key = "promise.at-least" if metric.direction > 0 else "promise.at-most"
-    return Phrase(key, metric=Phrase(f"metric.{metric.name}.name"), bound=bound)

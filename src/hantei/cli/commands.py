@@ -11,8 +11,8 @@ import typer
 
 import hantei
 from hantei.analyses.conditions import parse_condition
+from hantei.analyses.goals import Goal
 from hantei.analyses.result import View
-from hantei.analyses.threshold import Goal
 from hantei.cli.console import NOT_MET, progress_bar, reporting_errors, show, tell
 from hantei.cli.options import (
     Data,
@@ -33,7 +33,7 @@ from hantei.inputs.columns import Request, lone
 from hantei.inputs.settings import Settings
 from hantei.inputs.vocabulary import known_pair, tidy
 from hantei.jobs import run_comparison, run_evaluation, run_thresholds
-from hantei.language import Phrase
+from hantei.language import Phrase, Voice
 from hantei.loading import Progress
 from hantei.presentation.output import FORMATS, render, save
 from hantei.presentation.writing import check_target
@@ -82,22 +82,25 @@ def _label_list(text: str | None) -> tuple[str, ...] | None:
     return (
         None
         if text is None
-        else tuple(map(tidy, next(csv.reader([tidy(text)], skipinitialspace=True), [])))
+        else tuple(
+            map(tidy, next(csv.reader([tidy(text).replace("、", ",")], skipinitialspace=True), []))
+        )
     )
 
 
-def _number(text: str | None) -> float | None:
-    """A threshold. A whole one stays whole, since it may be beyond what a float holds."""
+def _number(text: str | None, option: str) -> Any:
+    """A number or a percentage. A whole one stays whole, as it may be beyond what a float holds."""
+    if text is None:
+        return None
+    plain = tidy(text)
     try:
         return (
-            None
-            if text is None
-            else int(text)
-            if re.fullmatch(r"-?\d{1,20}", text)
-            else float(text)
+            int(plain)
+            if re.fullmatch(r"-?\d{1,20}", plain)
+            else float(re.sub(" ?%$", "e-2", plain))
         )
     except ValueError:
-        raise InputError("threshold", value=text) from None
+        raise InputError(option, value=text) from None
 
 
 def _settings(shared: Shared, data: Data, **others: Any) -> Settings:
@@ -106,8 +109,8 @@ def _settings(shared: Shared, data: Data, **others: Any) -> Settings:
         labels=_label_list(shared.labels),
         lower_is_positive=data.lower_is_positive,
         task=data.task,
-        prevalence=shared.prevalence,
-        confidence=shared.confidence,
+        prevalence=_number(shared.prevalence, "prevalence"),
+        confidence=_number(shared.confidence, "confidence"),
         intervals=shared.intervals,
         seed=shared.seed,
         missing="drop" if data.drop_missing else "error",
@@ -194,7 +197,7 @@ def report(
         settings = _settings(
             shared,
             data,
-            threshold=_number(threshold),
+            threshold=_number(threshold, "threshold"),
             metrics=metric or (),
             calibration=calibration,
             bins=bins,
@@ -226,7 +229,7 @@ def counts(
 
     def analyse(_: Progress) -> Any:
         settings = _settings(shared, Data(), metrics=metric or ())
-        confusion = _matrix(matrix, rows, [tn, fp, fn, tp], settings)
+        confusion = _matrix(matrix, rows, [tn, fp, fn, tp], settings, View(shared.lang).voice)
         return run_evaluation(Request(confusion), None, replace(settings, labels=None))
 
     _run(shared, analyse, rows=rows, require=require)
@@ -302,7 +305,7 @@ def compare(
                 preds=preds,
                 scores=dict(zip(preds, scores.values(), strict=True)) if paired else scores,
             )
-        settings = _settings(shared, data, threshold=_number(threshold), bins=bins)
+        settings = _settings(shared, data, threshold=_number(threshold, "threshold"), bins=bins)
         return run_comparison(request, _files(files, shared, data), settings, metric, id, progress)
 
     _run(shared, analyse, errors=data.errors, require=require)
@@ -318,10 +321,16 @@ def _models(given: Names) -> dict[str, list[str]]:
     return models
 
 
-def _matrix(text: str | None, rows: Rows, cells: list[Any], settings: Settings) -> Confusion:
+def _matrix(
+    text: str | None, rows: Rows, cells: list[Any], settings: Settings, say: Voice
+) -> Confusion:
     if text is None and None not in cells:
         positive = settings.pos_label
-        labels = settings.labels or (("other", positive) if positive else ("negative", "positive"))
+        labels = settings.labels or (
+            (say("command.other"), positive)
+            if positive
+            else (say("command.negative"), say("command.positive"))
+        )
         if pair := known_pair(labels):
             positive = positive or pair.positive
         ordered = sorted(labels, key=lambda label: label == positive)
@@ -340,4 +349,7 @@ def _matrix(text: str | None, rows: Rows, cells: list[Any], settings: Settings) 
         list(map(int, line)) for line in (lines if rows == "truth" else zip(*lines, strict=True))
     ]
     # Which row is the positive class differs between textbooks too, so none is assumed.
-    return Confusion(settings.labels or [f"class {n}" for n in range(1, len(counts) + 1)], counts)
+    return Confusion(
+        settings.labels or [say("command.class", number=n) for n in range(1, len(counts) + 1)],
+        counts,
+    )

@@ -57,12 +57,10 @@ class Shared:
     encoding: Annotated[str | None, reading("Such as utf-8 or cp932. Found if not given.", "E")] = (
         None
     )
-    prevalence: Annotated[float | None, statistics("The share of positives in real use.", "P")] = (
-        None
-    )
+    prevalence: Annotated[str | None, statistics("The share of positives in real use.", "P")] = None
     confidence: Annotated[
-        float, statistics("The level of the intervals. 0.95 if not given.", "C")
-    ] = 0.95
+        str, statistics("The level of the intervals. 0.95 if not given.", "C")
+    ] = "0.95"
     intervals: Annotated[
         Literal["safe", "classic", "bootstrap", "none"],
         statistics("safe, the default, holds on small samples. classic is what papers print."),

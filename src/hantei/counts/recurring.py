@@ -11,7 +11,10 @@ _FEWEST_ROWS = 20_000
 _GLANCE = 2048
 _SLOT_BITS = 13
 # Odd multipliers near 2**width / golden ratio, which scatter any pattern of bits over the slots.
-_SCATTER = {4: np.array(0x9E3779B1, np.uint32), 8: np.array(0x9E3779B97F4A7C15, np.uint64)}
+_SCATTER: dict[int, Array] = {
+    4: np.array(0x9E3779B1, np.uint32),
+    8: np.array(0x9E3779B97F4A7C15, np.uint64),
+}
 
 
 def count_recurring(scores: Array, positive: Array) -> list[Table]:

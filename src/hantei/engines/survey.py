@@ -21,11 +21,7 @@ _SAMPLE = 64
 def batches(frames: Frames, request: Request, settings: Settings) -> Iterator[Columns]:
     for frame in filter(len, frames):
         columns = complete(read_columns(request, frame), settings.missing)
-        yield (
-            columns
-            if settings.task is None or not columns.truth.rows
-            else without_one_hot(columns, settings)
-        )
+        yield (columns if settings.task is None else without_one_hot(columns, settings))
 
 
 class Survey(NamedTuple):

@@ -18,7 +18,16 @@ import polars as pl
 
 from hantei.errors import InputError
 from hantei.files.file import File
-from hantei.files.headers import HEAD_ROWS, filled, find_header, trailer_start, unique_names
+from hantei.files.headers import (
+    HEAD_ROWS,
+    filled,
+    find_header,
+    is_subtotal,
+    may_be_left_off,
+    trailer_start,
+    unique_names,
+)
+from hantei.files.numerals import may_be_thousands
 from hantei.files.table import Batch, Kind, Table
 from hantei.language import Phrase
 from hantei.parallel import each, thread_count
@@ -26,6 +35,7 @@ from hantei.parallel import each, thread_count
 CHUNK = 1 << 22
 _TAIL = 1 << 13
 _DELIMITERS = ",;\t| "
+_INSIDE_A_WORD = re.compile(r"[^\0-\x7f](?:(?<=[a-z].)|(?=[a-z])|(?<=[\ue000-\uf8ff]))")
 _LONGEST_FIELD = 1 << 26
 
 
@@ -40,17 +50,22 @@ def encoding_of(file: File) -> str:
         sample = next((chunk for chunk in chunks if not chunk.isascii()), head[:4096])
     if len(sample) == CHUNK:  # End it between two characters.
         sample = sample[: next((i for i in range(CHUNK, 0, -2) if sample[i - 1] < 0x30), CHUNK)]
-    match = charset_normalizer.from_bytes(
-        sample,
-        cp_isolation=["utf_8", "utf_16", "cp932", "cp1252"],
-        steps=1,
-        chunk_size=4096,
-        threshold=0.5,
-        language_threshold=1.0,
-    ).best()
-    if match is None:
+    # The library's own ranking is made for prose. A few labels repeated look like noise to it.
+    matches = charset_normalizer.from_bytes(
+        sample, cp_isolation=["utf_8", "utf_16", "cp932", "cp1252"], steps=1, threshold=100
+    )
+    if not matches:
         raise InputError("not-text", file=file.name)
-    return match.encoding
+    return max(matches, key=_plausibility).encoding
+
+
+def _plausibility(match: charset_normalizer.CharsetMatch) -> float:
+    """Bytes seldom form longer characters by chance, but for accented letters taken as cp932."""
+    text = str(match)[:100_000] if match.encoding == "cp932" else ""
+    misread = 2 * len(_INSIDE_A_WORD.findall(text)) > len(text) - len(
+        text.encode("ascii", "ignore")
+    )
+    return -1 if misread else match.multi_byte_usage
 
 
 def encoding_note(encoding: str) -> Phrase:
@@ -82,6 +97,7 @@ def utf8_chunks(file: File, encoding: str) -> Iterator[tuple[bytes, float]]:
                 held = b"\r" if block and text.endswith(b"\r") else b""
                 text = _with_line_feeds(text[: len(text) - len(held)]) + held
             if not block:
+                text = text.rstrip(b"\x1a")  # Old Windows programs end a file with Ctrl-Z.
                 yield text if text.endswith(b"\n") or not text else text + b"\n", 1.0
                 return
             # The last lines are held back, so that the end of the file comes in one piece.
@@ -150,8 +166,13 @@ def open_delimited(file: File, asked: Collection[str]) -> Table:
 
     header = records[at][1]
     first_line = records[at][0] + sum(cell.count("\n") for cell in header) + 1
+    below = {len(cells) for _, cells in records[at + 1 : -1]}
+    if below == {len(header) + 1} and all(
+        line.startswith('"') for line in head.split("\n")[at : at + 2]
+    ):
+        header = ["", *header]  # R's write.table leaves the row names without a heading.
     names = unique_names(header)
-    needed = max(index for index, cell in enumerate(header, 1) if cell.strip())
+    needed = max((n for n, cell in enumerate(header, 1) if not may_be_left_off(cell)), default=0)
     layout = _Layout(file, encoding, delimiter, names, needed, first_line)
     rows = [cells for _, cells in records[at + 1 :] if len(cells) >= needed and filled(cells)]
     sample = layout.frame(rows[: trailer_start(rows)], names)
@@ -170,7 +191,7 @@ class _Layout:
     encoding: str
     delimiter: str
     names: list[str]
-    #: The fields that a row must have. Those after the last named column may be left off.
+    #: The fields that a row must have. Unnamed columns and remarks at its end may be left off.
     needed: int
     #: The number of lines up to the end of the header.
     first_line: int
@@ -194,7 +215,7 @@ class _Layout:
                 if frame is not None:
                     yield Batch(frame, line, progress)
                 else:
-                    yield self._irregular(text.decode(), line, wanted, last)._replace(
+                    yield self._irregular(text.decode(), line, wanted, last, sample)._replace(
                         progress=progress
                     )
                 line += text.count(b"\n") if frame is None else frame.height
@@ -248,16 +269,24 @@ class _Layout:
         at = marks.nonzero()[0]
         return len(at) == rows * width and bool((data[at[width - 1 :: width]] == ord("\n")).all())
 
-    def _irregular(self, text: str, line: int, wanted: Collection[str], last: bool) -> Batch:
+    def _irregular(
+        self, text: str, line: int, wanted: Mapping[str, Kind], last: bool, sample: pl.DataFrame
+    ) -> Batch:
         try:
             records = list(_records(text, self.delimiter, strict=True))
         except InputError as error:
             raise error.at(self.file.name, line + (error.row or 0)) from None
         end = trailer_start([cells for _, cells in records]) if last else len(records)
         rows, lines, short = [], [], []
+        labels = {
+            self.names.index(n): set(sample[n]) for n, kind in wanted.items() if kind == "text"
+        }
         for before, cells in records[:end]:
-            if not "".join(cells).strip():
+            joined = "".join(cells)
+            if not joined.strip() or is_subtotal(cells):
                 continue
+            if "\n" in joined and self._swallows_rows(cells, labels):
+                raise InputError("open-quote").at(self.file.name, line + before)
             if "".join(cells[len(self.names) :]).strip():
                 long = InputError("long-row", fields=len(cells), expected=len(self.names))
                 raise long.at(self.file.name, line + before)
@@ -270,6 +299,17 @@ class _Layout:
         return Batch(
             self.frame(rows, wanted), np.array(lines, np.int64), 1.0, skipped, tuple(short)
         )
+
+    def _swallows_rows(self, cells: list[str], labels: dict[int, set[str]]) -> bool:
+        """Whether a cell of several lines is really rows between two stray quotes."""
+        lines = [line.split(self.delimiter) for line in self.delimiter.join(cells).split("\n")]
+        rows = [
+            line
+            for line in lines
+            if len(line) == len(self.names)
+            and any(line[at].strip() in seen for at, seen in labels.items())
+        ]
+        return len(rows) > 1
 
 
 def _has_blanks(column: pl.Series) -> bool:
@@ -285,7 +325,9 @@ def _quick_type(sample: pl.Series, kind: Kind) -> pl.DataType:
             if len(sample) and sample.is_in(["0", "1"], nulls_equal=True).all()
             else pl.String()
         )
-    if sample.cast(pl.Float64, strict=False).null_count() > sample.null_count():
+    if sample.cast(pl.Float64, strict=False).null_count() > sample.null_count() or may_be_thousands(
+        sample
+    ):
         return pl.String()
     too_long_for_floats = sample.str.contains(r"^-?\d{16,19}$").any()
     return pl.Int64() if kind == "count" or too_long_for_floats else pl.Float64()

@@ -40,8 +40,23 @@ _ROLE_OF = {
     for tier, names in enumerate(tiers)
     for name in names.split()
 }
+_SUBTOTAL = re.compile(r"sub ?total|zwischensumme|小 ?計|合 ?計|総計")
 _TOTAL = re.compile(
-    r"(grand ?)?totals?|sum|summe|gesamt|mean|average|avg|count|合 ?計|総計|小計|計|平均|件数|集計"
+    r"(?:(grand ?)?totals?|summe|gesamt|(?P<plain>sum|mean|average|avg|count|min|max))"
+    r"|(合 ?計|総計|小計|計|平均|最大|最小|集計|\w{1,6}[数率])値?( ?:? ?[\d,.]+ ?[件個%]?)?"
+)
+_REMARKS = (
+    "",
+    "note",
+    "notes",
+    "comment",
+    "comments",
+    "memo",
+    "remark",
+    "remarks",
+    "備考",
+    "メモ",
+    "コメント",
 )
 _NOTE = re.compile(r"[#※*]|(notes?|source|注|備考|出典)\s*:|以上$|end$")
 _NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?%?")
@@ -93,25 +108,68 @@ def is_data(cells: Cells) -> bool:
 
 def unique_names(cells: Cells) -> list[str]:
     """Names for a frame's columns. An empty one is `(3)`, and a repeated one `score (3)`."""
-    names: dict[str, None] = {}
-    for number, cell in enumerate(cells, 1):
-        name = cell.strip()
-        while not name or name in names:
-            name = f"{name} ({number})".strip()
-        names[name] = None
-    return list(names)
+    names = [cell.strip() for cell in cells]
+    while (times := Counter(names))[""] or len(times) < len(names):
+        names = [
+            name if name and times[name] == 1 else f"{name} ({n})".strip()
+            for n, name in enumerate(names, 1)
+        ]
+    return names
+
+
+def may_be_left_off(header: str) -> bool:
+    return header_key(header) in _REMARKS
+
+
+def _word(cell: str) -> str:
+    return tidy(cell).casefold().rstrip(": ")
+
+
+def is_subtotal(cells: Cells) -> bool:
+    return (
+        not (cells[0].isascii() and len(cells[0]) < 8)
+        and bool(_SUBTOTAL.fullmatch(_word(cells[0])))
+        and is_data(cells[1:])
+    )
+
+
+def _is_total(row: Cells, above: Sequence[Cells]) -> bool:
+    """A word such as "total" beside sums. In a column of words, it may be one more of them."""
+    words = [
+        (at, _word(cell)) for at, cell in enumerate(row) if cell.strip() and not is_data([cell])
+    ]
+    if len(words) != 1 or not (match := _TOTAL.fullmatch(words[0][1])):
+        return False
+    ((at, word),) = words
+    column = {_word(other[at]) for other in above if at < len(other)}
+    if word in column:
+        return False
+    if filled(row) < min(filter(None, map(filled, above)), default=0):
+        return True
+    among_ids = all(not cell or re.search(r"\d", cell) or _TOTAL.fullmatch(cell) for cell in column)
+    return not filled(row[:at]) and (
+        among_ids or (not match["plain"] and (len(column) <= 4 or not word.isascii()))
+    )
+
+
+def _is_note(row: Cells, above: Sequence[Cells]) -> bool:
+    if filled(row) != 1 or is_data(row):
+        return False
+    text = _word("".join(row))
+    set_apart = (
+        bool(above)
+        and not filled(above[-1])
+        and not any(text in map(_word, other) for other in above)
+    )
+    return set_apart or bool(_NOTE.match(text))
 
 
 def trailer_start(rows: Sequence[Cells]) -> int:
     """Where the totals and notes under a table begin, among its last rows."""
-    firsts = [tidy(next((c for c in row if c.strip()), "")).casefold().rstrip(": ") for row in rows]
     start = len(rows)
     while start:
-        first, row = firsts[start - 1], rows[start - 1]
-        set_apart = start > 1 and not firsts[start - 2] and not is_data(row)
-        note = filled(row) == 1 and (set_apart or _NOTE.match(first))
-        # A word that also starts other rows is a label, not a total.
-        if first and not note and not (_TOTAL.fullmatch(first) and firsts.count(first) == 1):
+        row, above = rows[start - 1], rows[max(start - 30, 0) : start - 1]
+        if filled(row) and not _is_note(row, above) and not _is_total(row, above):
             break
         start -= 1
     return start

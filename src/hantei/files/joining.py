@@ -52,7 +52,7 @@ def _read(reader: Reader, id_column: str) -> Side:
         parts.append(replace(piece.columns, origin=None))
         kept.append(ids if piece.columns.origin is None else ids.gather(piece.columns.origin))
         everyone.append(ids)
-    columns, notes = reader.settled(joined(parts))
+    columns, _, notes = reader.settled(joined(parts))
     ids = pl.concat(everyone)
     if len(repeated := ids.filter(ids.is_duplicated()).unique(maintain_order=True)):
         raise InputError("repeated-ids", file=reader.files[0].name, ids=repeated.to_list())

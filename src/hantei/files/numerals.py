@@ -25,6 +25,14 @@ def _pattern(mark: str) -> str:
     return rf"^[-+]?(\d*|[1-9]\d{{0,2}}(({thousands}|[ '])\d{{3}})+)({decimal}\d*)?(e[-+]?\d+)?$"
 
 
+def may_be_thousands(text: pl.Series) -> bool:
+    """850 beside 1.200 and 2.500: the points may stand between thousands."""
+    if not text.str.contains(r"^-?[1-9]\d\d$").any():
+        return False
+    dotted = text.filter(text.str.contains(".", literal=True))
+    return bool(len(dotted) and dotted.str.contains(_EITHER).all())
+
+
 def parse_numbers(
     column: pl.Series, name: Name, kind: Kind, decimal: str | None
 ) -> tuple[Array, str | None]:
@@ -41,13 +49,19 @@ def parse_numbers(
         return (
             column.cast(pl.Float64) if column.dtype.is_decimal() else column
         ).to_numpy(), decimal
+    unsure = kind == "count" or may_be_thousands(column)
     if decimal != "comma":
-        for dtype in (pl.Int64, pl.Float64)[: 1 if kind == "count" else 2]:
+        for dtype in (pl.Int64, pl.Float64)[: 1 if unsure else 2]:
             if (plain := column.cast(dtype, strict=False)).null_count() == column.null_count():
                 return plain.to_numpy(), decimal
 
     text = column.str.normalize("NFKC").str.strip_chars(" \t\r\"'").str.to_lowercase()
     absent = text.is_in(list(MISSING | DASHES | NONE_WORDS)).fill_null(True)
+    percent = text.str.ends_with("%")
+    if percent.any() and (bare := (text.cast(pl.Float64, strict=False) > 1).fill_null(False)).any():
+        raise InputError(
+            "bare-percent", row=bare.arg_max(), name=name, value=column[bare.arg_max() or 0]
+        )
     # As an exponent, a percentage gives the very same float as its fraction would.
     text = text.str.replace(r"\s*%$", "e-2").str.replace_all("−", "-", literal=True)
     fits = {mark: text.str.contains(_pattern(mark)) & ~absent for mark in _MARKS}
@@ -55,7 +69,7 @@ def parse_numbers(
     only = {"point": fits["point"] & ~fits["comma"], "comma": fits["comma"] & ~fits["point"]}
     shown = [mark for mark in _MARKS if only[mark].any()]
     decimal = decimal or (shown[0] if len(shown) == 1 else None)
-    doubtful = either if kind == "count" or shown else either & text.str.contains(",", literal=True)
+    doubtful = either if unsure or shown else either & text.str.contains(",", literal=True)
     if decimal is None and doubtful.any():
         row = doubtful.arg_max()
         raise InputError("decimal-mark", row=row, name=name, value=column[row or 0])

@@ -15,7 +15,15 @@ from hantei.files.file import File
 from hantei.files.formats import open_table, reading
 from hantei.files.numerals import parse_numbers
 from hantei.files.roles import assign_roles, find_column, unused_hints, wanted_columns
-from hantei.files.spellings import Spellings, as_in_file, label_columns, typed, unify, with_gaps
+from hantei.files.spellings import (
+    Spellings,
+    as_in_file,
+    label_columns,
+    refuse_strays,
+    typed,
+    unify,
+    with_gaps,
+)
 from hantei.files.table import Batch, Kind, Table
 from hantei.inputs.arrays import Array
 from hantei.inputs.columns import Columns, Request, column_name, complete, read_columns
@@ -119,16 +127,17 @@ class Reader:
         pile = Pile()
         for piece in self.pieces():
             pile.add(replace(piece.columns, origin=None))
-        columns, notes = self.settled(pile.whole())
-        with self.locating():
-            spellings = unify(columns, self.settings.labels)
-        columns = spellings.applied(columns)
+        columns, spellings, notes = self.settled(pile.whole())
         names = tuple(file.name for file in self.files)
         source = Source(functools.partial(self._scan, spellings), names, notes, spellings.merged)
         return columns, as_in_file(self.settings, columns), source
 
-    def settled(self, columns: Columns) -> tuple[Columns, tuple[Phrase, ...]]:
-        """The columns less any that was wrongly guessed, and notes on how they were read."""
+    def settled(self, columns: Columns) -> tuple[Columns, Spellings, tuple[Phrase, ...]]:
+        """The columns with one spelling for each label, and notes on how they were read."""
+        with self.locating():
+            spellings = unify(columns, self.settings.labels)
+            columns = spellings.applied(columns)
+            refuse_strays(columns, self.settings)
         first, notes = self._table(0), []
         if self._guessed and columns.preds and _is_confidence(columns):
             notes.append(Phrase("reading.confidence", column=self._guessed[0]))
@@ -136,7 +145,7 @@ class Reader:
         if total := sum(self._skipped.values()):
             notes.append(Phrase("reading.skipped", rows=total))
         hints = unused_hints(first, self.request)
-        return columns, (*first.notes, *_role_notes(self.request), *notes, *hints)
+        return columns, spellings, (*first.notes, *_role_notes(self.request), *notes, *hints)
 
     def _scan(self, spellings: Spellings, all_columns: bool) -> Iterator[Passage]:
         for piece in self.pieces(all_columns=all_columns):
@@ -228,10 +237,15 @@ def _is_confidence(columns: Columns) -> bool:
         return False
     if len(columns.truth.values) > 2 or len(pred.values) > 2:
         return True
-    if not (score.low >= 0.5 and score.high <= 1 and len(pred.values) == 2):
+    if len(pred.values) < 2 or score.low < 0 or score.high > 100:
         return False
-    one, other = (score.values[pred.equals(value)] for value in pred.values)
-    return bool(one.min() < other.max() and other.min() < one.max())
+    # Whichever the answer, such a figure is at least half, and neither answer's lie above the other's.
+    step = pred.rows // 20_000 + 1
+    sides = [score.values[::step][pred.equals(value)[::step]] for value in pred.values]
+    if not all(map(len, sides)):
+        return False
+    low, high = np.array([np.quantile(side, [0.1, 0.9], method="nearest") for side in sides]).T
+    return bool(low.min() >= (0.5 if score.high <= 1 else 50) and low.max() < high.min())
 
 
 def _role_notes(request: Request) -> Iterator[Phrase]:

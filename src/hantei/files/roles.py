@@ -1,7 +1,6 @@
 """Which columns of a file hold the truth, the predictions and the scores."""
 
 import functools
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -19,7 +18,7 @@ from hantei.inputs.vocabulary import class_in_header, match_classes, tidy
 from hantei.language import Phrase
 
 _OPTION = {"truth": "y_true", "pred": "y_pred", "score": "y_score"}
-_COUNT_NAMES = ("count", "counts", "freq", "frequency", "件数", "個数", "度数")
+_COUNT_NAMES = ("count", "counts", "freq", "frequency", "件数", "個数", "度数", "数量")
 _WEIGHT_NAMES = ("weight", "weights", "sampleweight", "重み")
 
 
@@ -47,9 +46,7 @@ def find_column(name: str, headers: list[str]) -> str:
     )
     if not matches:
         raise unknown_column(name, headers)
-    if len(matches) > 1 or any(
-        re.fullmatch(re.escape(matches[0]) + r" \(\d+\)", h) for h in headers
-    ):
+    if len(matches) > 1:
         raise InputError("repeated-column", column=matches[0])
     return matches[0]
 
@@ -80,7 +77,7 @@ def assign_roles(table: Table, request: Request) -> tuple[Request, list[str]]:
         truth = _usual("truth", [header for header in headers if header not in given])
         if not truth:
             raise InputError("no-truth-column", columns=headers)
-        request = replace(request, truth=_only("truth", truth, headers))
+        request = replace(request, truth=_only("truth", truth))
     if set(request.truth) & set(
         wanted_columns(Request(preds=request.preds, scores=request.scores))
     ):
@@ -108,10 +105,8 @@ def assign_roles(table: Table, request: Request) -> tuple[Request, list[str]]:
             "which-column", option=Phrase("option.y_score"), columns=[g[0] for g in groups]
         )
     whole = [group for group in groups if len(group) > 1]
-    score = (
-        whole[0] if len(whole) == 1 else _only("score", scores, headers) or next(iter(groups), None)
-    )
-    pred = pred or _only("pred", preds, headers)
+    score = whole[0] if len(whole) == 1 else _only("score", scores) or next(iter(groups), None)
+    pred = pred or _only("pred", preds)
     if pred is None and score is None:
         raise InputError("no-prediction-column", columns=headers)
     return replace(request, preds=lone(pred), scores=lone(score)), score or []
@@ -124,10 +119,10 @@ def _usual(role: str, headers: list[str]) -> list[str]:
     return []
 
 
-def _only(role: str, found: list[str], headers: list[str]) -> list[str] | None:
-    if len(found) > 1 and not re.search(r" \(\d+\)$", found[1]):
+def _only(role: str, found: list[str]) -> list[str] | None:
+    if len(found) > 1:
         raise InputError("which-column", option=Phrase(f"option.{_OPTION[role]}"), columns=found)
-    return [find_column(found[0], headers)] if found else None
+    return found or None
 
 
 def _labels_in(column: pl.Series) -> set[Label]:

@@ -13,15 +13,16 @@ from hantei.files.numerals import DASHES, MISSING, NONE_WORDS
 from hantei.inputs.columns import Columns
 from hantei.inputs.labels import Coded, Label
 from hantei.inputs.settings import Settings
-from hantei.inputs.vocabulary import known_pair, match_classes, tidy
+from hantei.inputs.vocabulary import fault_side, known_pair, match_classes, tidy
 
+_LOOK_ALIKES = str.maketrans("〇◯✕✖", "○○××", "\ufeff\u200b")
 _WHOLE = re.compile(r"[-+]?(0|[1-9]\d{0,17})([.,]0*)?(e\+?0+)?|[1-9]\.\d+e\+0[1-9]")
 _FRACTION = re.compile(r"[-+]?(\d*[.,]\d+(e[-+]?\d+)?|\d+e-\d+|[\d.,]+ ?%)")
 _MOST_FRACTIONAL_CLASSES = 20
 
 
 def _text(value: str) -> str:
-    text = tidy(value).replace("\ufeff", "").replace("\u200b", "")
+    text = tidy(value).translate(_LOOK_ALIKES)
     return text[1:-1].strip() if len(text) > 1 and text[0] == text[-1] == '"' else text
 
 
@@ -33,8 +34,8 @@ def typed(value: Any) -> Label:
         return value if value is None or isinstance(value, int) else str(value)
     text = _text(value)
     folded = text.lower()
-    if folded in ("true", "false"):
-        return folded == "true"
+    if folded in ("true", "false", "wahr", "falsch"):
+        return folded in ("true", "wahr")
     if _WHOLE.fullmatch(folded):
         if "e" not in folded:
             return int(re.split("[.,]", folded)[0])
@@ -129,6 +130,7 @@ def unify(columns: Columns, declared: Sequence[Label] | None) -> Spellings:
             elif as_numbers:
                 table[value] = int(label)
     same = _case_merges(coded, tables, declared or (), one_family)
+    same |= _translations(tables, same, declared or ())
     merged: defaultdict[Label, dict[str, None]] = defaultdict(dict)
     for table in tables:
         for value, label in table.items():
@@ -138,6 +140,54 @@ def unify(columns: Columns, declared: Sequence[Label] | None) -> Spellings:
         tables,
         {label: sorted(s) for label, s in merged.items() if len(s) > 1 and isinstance(label, str)},
     )
+
+
+def _translations(
+    tables: list[dict[Any, Label]], same: dict[Label, Label], declared: Sequence[Label]
+) -> dict[Label, Label]:
+    """Where one column says both NG and 不良品, as joined files do, keep the truth's first words."""
+    columns: list[list[Any]] = [
+        list(dict.fromkeys(same.get(label, label) for label in table.values())) for table in tables
+    ]
+    sides = {label: fault_side(label) for column in columns for label in column}
+    mixed = any(len({sides[label] for label in column}) < len(column) for column in columns)
+    # In English alone, "good", "ok" and "bad" may be three grades.
+    if declared or not mixed or None in sides.values() or all(label.isascii() for label in sides):
+        return {}
+    words = {sides[label]: label for column in columns[::-1] for label in sorted(column)}
+    return {
+        label: words[sides[same.get(label, label)]] for table in tables for label in table.values()
+    }
+
+
+def refuse_strays(columns: Columns, settings: Settings) -> None:
+    """A well-known pair and an odd value or two: a slip, or a row that is not data."""
+    coded = label_columns(columns)
+    if (
+        settings.labels
+        or settings.task
+        or not coded
+        or not 2 < len({v for c in coded for v in c.values}) <= 12
+    ):
+        return
+    for column in (column for column in coded if len(column.values) > 2):
+        rows = np.bincount(column.codes, columns.count and columns.count.values, len(column.values))
+        first, second, *rest = np.argsort(-rows, kind="stable").tolist()
+        pair, strays = (
+            [column.values[first], column.values[second]],
+            [column.values[code] for code in rest],
+        )
+        if not known_pair(pair):
+            continue
+        if isinstance(pair[0], str):
+            odd = rows[rest].max() <= 2 and (
+                rows[rest].sum() <= rows.sum() / 10 or not isinstance(typed(strays[0]), str)
+            )
+        else:  # After 0 and 1, a class 2 is likely enough unless only the last row has it.
+            last = column.values[column.codes[-1]] == strays[0] and column.rows >= 20
+            odd = rows[rest].max() == 1 and len(rest) == 1 and (strays[0] != 2 or last)
+        if odd:
+            raise InputError("stray-label", name=column.name, value=strays[0], labels=sorted(pair))
 
 
 def _folded(label: Label) -> Label:

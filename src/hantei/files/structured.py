@@ -96,6 +96,8 @@ def open_json(file: File) -> Table:
         elif len(lists) == 1 and all(isinstance(record, dict) for record in lists[0]):
             content = lists[0]
         elif all(isinstance(value, dict) for value in content.values()):
+            if all(name.isdecimal() for name in content):  # Rows by their index, not columns.
+                return _from_frame(file, _from_records(list(content.values()), file).lazy(), notes)
             keys = dict.fromkeys(key for column in content.values() for key in column)
             content = [{name: column.get(key) for name, column in content.items()} for key in keys]
         elif len(lists) == len(content) and len(set(map(len, lists))) == 1:

@@ -10,7 +10,14 @@ import polars as pl
 
 from hantei.errors import InputError
 from hantei.files.file import File
-from hantei.files.headers import HEAD_ROWS, filled, find_header, trailer_start, unique_names
+from hantei.files.headers import (
+    HEAD_ROWS,
+    filled,
+    find_header,
+    is_subtotal,
+    trailer_start,
+    unique_names,
+)
 from hantei.files.table import Batch, Kind, Table
 from hantei.language import Phrase
 
@@ -46,6 +53,14 @@ def _open(file: File, asked: Collection[str]) -> Table:
     sheets = [name for name, (_, strength) in headers.items() if strength >= min(strongest, 2)]
     if asked:
         sheets = [name for name in sheets if headers[name][1] == strongest]
+    others = [name for name in headers if name not in sheets]
+    # A sheet with more rows than the one that has the usual names may well be the real data.
+    sizes = {name: load(name, "string")[0].shape for name in headers}
+    sheets += [
+        name
+        for name in others
+        if sizes[name][0] > sizes[sheets[0]][0] + 20 and sizes[name][1] > 1 and not asked
+    ]
     if len(sheets) > 1:
         raise InputError("which-sheet", file=file.name, sheets=sheets)
 
@@ -59,13 +74,19 @@ def _open(file: File, asked: Collection[str]) -> Table:
     end = int(used.nonzero()[0].max(initial=-1)) + 1
     tail = _cells(body[:end].tail(HEAD_ROWS))
     start = end - len(tail) + trailer_start(tail)
+    words = (
+        body[:start].select(pl.coalesce(pl.all())).to_series().str.contains("(?i)計|total|summe")
+    )
+    for row in words.arg_true():
+        used[row] = not is_subtotal([cell for cell in _cells(body[row])[0] if cell])
     rows = used[:start].nonzero()[0]
     skipped = start - len(rows) + int(used[start:].sum())
 
     def column(name: str, kind: Kind) -> pl.Series:
         text = body[name][rows]
         if kind == "text":
-            return text  # type: ignore[no-any-return]
+            # Excel keeps a date with a time of day, and a time with a date.
+            return text.str.replace(r"^1899-12-3[01] |^(\d{4}-\d\d-\d\d) 00:00:00$", "$1")  # type: ignore[no-any-return]
         # fastexcel's text of a number is rounded, so the numbers are read as such too.
         exact = load(sheet, "float")[0][at + 1 :, names.index(name)][rows].alias(name)
         return (  # type: ignore[no-any-return]
@@ -79,7 +100,7 @@ def _open(file: File, asked: Collection[str]) -> Table:
         yield Batch(frame, rows + at + 2, skipped=skipped)
 
     above = sum(filled(row) > 0 for row in _cells(grid.head(at)))
-    notes = [Phrase("reading.sheet", sheet=sheet)]
+    notes = [Phrase("reading.sheet-of" if others else "reading.sheet", sheet=sheet, others=others)]
     return Table(file, body[rows[:HEAD_ROWS]], batches, "row", notes, above)
 
 

@@ -14,7 +14,7 @@ from hantei.counts.scores import ScoreCounts, count_scores
 from hantei.counts.sorting import by_column
 from hantei.formulas.losses import largest_gap, row_losses
 from hantei.formulas.moments import Moments, RankSums
-from hantei.formulas.table import METRICS, Metric
+from hantei.formulas.table import METRICS, Metric, Ratio
 from hantei.inputs.arrays import Array
 from hantei.inputs.rows import Rows
 from hantei.inputs.scheme import Scheme
@@ -56,6 +56,19 @@ class Summary:
         if self.confusion is None or self.confusion.cells.squares is None:
             return self.by_class
         return self.confusion.cells._replace(mass=self.confusion.cells.squares).counts()
+
+    @property
+    def effective_support(self) -> Array:
+        """How many equal rows each class is worth."""
+        if not self.weighted:
+            return self.support
+        if self.squares_by_class is not None:
+            squares = self.squares_by_class.tp + self.squares_by_class.fn
+        elif self.scheme.mode == "binary":
+            squares = np.array([self.ranks[0].total.neg_squares, self.ranks[0].total.pos_squares])
+        else:
+            squares = np.array([ranks.total.pos_squares for ranks in self.ranks])
+        return np.nan_to_num(Ratio(self.support**2, squares).value)  # type: ignore[no-any-return]
 
     def __add__(self, other: "Summary") -> "Summary":
         """The summary of both sets of rows, which must share one scheme."""

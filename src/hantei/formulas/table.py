@@ -76,6 +76,10 @@ class Metric:
     #: How the values of the classes become one.
     average: str | None = None
 
+    def bounds_in(self, mode: str) -> tuple[float, float]:
+        """Summed over the classes, the Brier score runs to 2."""
+        return (0.0, 2.0) if (self.name, mode) == ("brier", "classes") else self.bounds
+
     def __call__(self, *counted: Any) -> Any:
         if self.parameter is None:
             return self.formula(*counted)

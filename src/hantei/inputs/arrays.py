@@ -44,6 +44,8 @@ def named_columns(value: Any) -> dict[Any, Any] | None:
         return None
     if isinstance(value, Mapping):
         return dict(value)
+    if library_of(value) in ("dask", "dask_expr", "pyspark"):
+        raise InputError("names-only")
     if not hasattr(type(value), "columns"):
         return None
     import narwhals as nw

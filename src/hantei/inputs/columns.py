@@ -257,8 +257,7 @@ def _stacked(columns: dict[Any, Numbers], name: Name) -> Numbers:
         raise InputError("not-one-column", name=wide[0].name, columns=wide[0].values.shape[1])
     values = parts[0].values if len(parts) == 1 else np.array([part.values for part in parts]).T
     low, high = np.min([part.low for part in parts]), np.max([part.high for part in parts])
-    # 0, 1, 2 and so on are what pandas calls columns that have no names.
-    headers = None if list(columns) == list(range(len(columns))) else tuple(columns)
+    headers = tuple(key.item() if isinstance(key, np.generic) else key for key in columns)
     return Numbers(name, values, low.item(), high.item(), headers)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from hantei.errors import InputError
 from hantei.inputs.arrays import Array, narrowest
+from hantei.inputs.binding import bound_like, marked_labels
 from hantei.inputs.columns import Columns, Target
 from hantei.inputs.labels import Coded, sorted_labels, without_unused
 from hantei.inputs.numbers import Numbers, as_indicator
@@ -104,28 +105,24 @@ def without_one_hot(columns: Columns, settings: Settings) -> Columns:
         if truth.rows and (as_indicator(truth).sum(axis=1) == 1).all():
             raise InputError("one-hot", name=truth.name)
         return columns
-    labels = resolve(
-        replace(columns, preds={}, scores={"": truth}), Settings(labels=settings.labels)
-    )
-    names = labels[""].labels
+    names, order = marked_labels(truth, settings.labels)
 
     def collapse(target: Target) -> Coded:
         if isinstance(target, Coded):
             return target
-        pairing = resolve(replace(columns, preds={"": target}, scores={}), Settings(labels=names))
-        marks = _in_order(as_indicator(target), pairing[""].pred_columns)
+        own = order if target is truth else bound_like(target, truth, settings.labels)
+        marks = _in_order(as_indicator(target), own)
         if (odd := marks.sum(axis=1) != 1).any():
             raise InputError("not-one-hot", row=int(odd.argmax()), name=target.name)
         codes = marks.argmax(axis=1).astype(narrowest(len(names)))
         return without_unused(Coded(target.name, codes, list(names), names))
 
     def named(score: Numbers) -> Numbers:
-        # Unnamed scores follow the columns of the truth, in whatever order their names sort.
-        return (
-            score._replace(headers=names)
-            if score.values.shape[1:] == (len(names),) and not score.headers
-            else score
-        )
+        """Unnamed scores follow the columns of the truth, however their names sort."""
+        if score.values.shape[1:] != (len(names),):
+            return score
+        labels = dict(zip(bound_like(score, truth, settings.labels), names, strict=True))
+        return score._replace(headers=tuple(labels[column] for column in range(len(names))))
 
     return replace(
         columns,
@@ -155,7 +152,7 @@ def apply(scheme: Scheme, columns: Columns, model: str = "") -> Rows:
         pred = None if score is None or scheme.predicted_by is None else _predict(score, scheme)
     return Rows(
         scheme,
-        classes(columns.truth),
+        classes(columns.truth, scheme.truth_columns),
         pred,
         score,
         signed=numbers is None or numbers.low < 0,

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from hantei.errors import InputError
+from hantei.inputs.binding import bound_by_name, bound_like, marked_labels, with_scored_classes
 from hantei.inputs.columns import Columns
 from hantei.inputs.labels import Coded, Label, sorted_labels
 from hantei.inputs.numbers import Numbers
 from hantei.inputs.settings import Settings, Task
 from hantei.inputs.thresholds import as_written
-from hantei.inputs.vocabulary import class_in_header, known_pair, match_classes, spellings
+from hantei.inputs.vocabulary import known_pair, match_classes, spellings
 
 MOST_CLASSES = 100_000
 # With fewer rows than this, an odd set of labels may be chance rather than a wrong column.
@@ -29,7 +30,8 @@ class Scheme:
     positive_from: Literal["given", "convention", "column"] | None = None
     #: Labels that are read as another: NG as 不良品, or any other class as the negative one.
     synonyms: dict[Label, Label] = field(default_factory=dict)
-    #: Which column of the scores, and of a matrix of predictions, belongs to each label.
+    #: Which column of each matrix belongs to each label.
+    truth_columns: tuple[int, ...] | None = None
     score_columns: tuple[int, ...] | None = None
     pred_columns: tuple[int, ...] | None = None
     predicted_by: Literal["labels", "threshold", "highest"] | None = "labels"
@@ -64,25 +66,10 @@ def resolve(columns: Columns, settings: Settings) -> dict[str, Scheme]:
 
 
 def _multilabel(truth: Numbers, settings: Settings) -> Scheme:
-    width = truth.values.shape[1]
     if settings.pos_label not in (None, 1):
         raise InputError("positive-in-multilabel")
-    labels = settings.labels or tuple(_stems(truth.headers or range(width)))
-    if len(labels) != width:
-        raise InputError("label-count", labels=len(labels), name=truth.name, columns=width)
-    return Scheme("multilabel", labels)
-
-
-def _stems(headers: Sequence[Any]) -> list[Any]:
-    """Headers without the words that all share: `true_cat` and `true_dog` are cat and dog."""
-    if len(headers) < 2 or not all(isinstance(header, str) for header in headers):
-        return list(headers)
-    for mark in "_.: ":
-        for side, cut in ((0, str.partition), (2, str.rpartition)):
-            parts = [cut(header, mark) for header in headers]
-            if len({part[side] for part in parts}) == 1 and all(map(all, parts)):
-                return _stems([part[2 - side] for part in parts])
-    return list(headers)
+    labels, order = marked_labels(truth, settings.labels)
+    return Scheme("multilabel", labels, truth_columns=order)
 
 
 def _single_label(truth: Coded, columns: Columns, settings: Settings) -> Scheme:
@@ -102,7 +89,7 @@ def _single_label(truth: Coded, columns: Columns, settings: Settings) -> Scheme:
     labels = [int(label) if isinstance(label, float) else label for label in labels]
     if settings.labels is None:
         for score in columns.scores.values():
-            labels = _with_scored_classes(labels, score)
+            labels = with_scored_classes(labels, score)
     given = synonyms.get(settings.pos_label, settings.pos_label)
 
     if len(labels) > 2 and settings.task == "binary" and given is not None:
@@ -172,6 +159,21 @@ def _observed(truth: Coded, preds: list[Coded], columns: Columns) -> list[Label]
         called = set(pred.values)
         if len(actual | called) <= 2 and (len(actual) + len(called) > 2 or known_pair(labels)):
             continue
+        verdicts = known_pair(called) if len(called) == 2 else None
+        if (
+            verdicts
+            and verdicts.family == "fault"
+            and len(actual) > 2
+            and actual & called == {verdicts.negative}
+        ):
+            raise InputError(
+                "kinds-of-fault",
+                first=truth.name,
+                one=sorted(actual),
+                second=pred.name,
+                positive=verdicts.positive,
+                negative=verdicts.negative,
+            )
         two_each = len(actual) == len(called) == 2 and actual != called
         telling = rows >= TELLING_ROWS or (known_pair(actual) and known_pair(called))
         if (two_each and telling) or (not actual & called and len(labels) > 2):
@@ -182,27 +184,6 @@ def _observed(truth: Coded, preds: list[Coded], columns: Columns) -> list[Label]
                 second=pred.name,
                 other=sorted(called),
             )
-    return labels
-
-
-def _with_scored_classes(labels: list[Label], score: Numbers) -> list[Label]:
-    """Add the classes that have a column of scores, but no row."""
-    if score.values.ndim == 1 or score.values.shape[1] <= len(labels):
-        return labels
-    width = score.values.shape[1]
-    matches = match_classes(score.headers or (), labels)
-    if score.headers and set(matches) >= set(labels):
-        unseen = [
-            class_in_header(header) or header
-            for header, match in zip(score.headers, matches, strict=True)
-            if match is None
-        ]
-        if isinstance(labels[0], str):
-            return sorted({*labels, *map(str, unseen)})
-        if all(str(name).removeprefix("-").isdecimal() for name in unseen):
-            return sorted({*labels, *map(int, unseen)})
-    if all(isinstance(label, int) for label in labels) and max(labels) - min(labels) == width - 1:
-        return list(range(min(labels), max(labels) + 1))
     return labels
 
 
@@ -257,14 +238,14 @@ def _for_model(shared: Scheme, columns: Columns, model: str, settings: Settings)
         raise InputError("prevalence-needs-positive")
     if pred is not None and scheme.task == "multilabel":
         assert isinstance(columns.truth, Numbers)
-        scheme = replace(scheme, pred_columns=_like_truth(pred, columns.truth, scheme))
+        scheme = replace(scheme, pred_columns=bound_like(pred, columns.truth, settings.labels))
     if score is None:
         if settings.threshold is not None:
             raise InputError("threshold-without-scores")
         return scheme
 
     if isinstance(columns.truth, Numbers):
-        scheme = replace(scheme, score_columns=_like_truth(score, columns.truth, scheme))
+        scheme = replace(scheme, score_columns=bound_like(score, columns.truth, settings.labels))
     elif score.values.ndim == 2:
         scheme = replace(scheme, score_columns=_class_columns(score, scheme, settings))
     elif scheme.mode == "classes":
@@ -295,53 +276,17 @@ def _for_model(shared: Scheme, columns: Columns, model: str, settings: Settings)
     return replace(scheme, predicted_by=None)
 
 
-def _by_name(
-    matrix: Numbers, matches: list[Label | None], labels: Sequence[Label]
-) -> tuple[int, ...]:
-    position = {label: index for index, label in enumerate(matches)}
-    if len(matches) != len(labels) or not position.keys() >= set(labels):
-        raise InputError("column-names", columns=matrix.headers, labels=labels)
-    return tuple(position[label] for label in labels)
-
-
-def _like_truth(matrix: Coded | Numbers, truth: Numbers, scheme: Scheme) -> tuple[int, ...]:
-    width = matrix.values.shape[1] if isinstance(matrix, Numbers) and matrix.values.ndim == 2 else 1
-    if isinstance(matrix, Coded) or width != len(scheme.labels):
-        raise InputError(
-            "multilabel-width", name=matrix.name, columns=width, labels=len(scheme.labels)
-        )
-    own = _stems(truth.headers) if truth.headers else scheme.labels
-    matches = match_classes(_stems(matrix.headers or ()), own)
-    if any(match is not None for match in matches) and (truth.headers or isinstance(own[0], str)):
-        return _by_name(matrix, matches, own)
-    return tuple(range(width))
-
-
 def _class_columns(score: Numbers, scheme: Scheme, settings: Settings) -> tuple[int, ...]:
-    classes = {*scheme.labels, *scheme.synonyms}
-    if scheme.mode == "binary" and len(classes) > 2:
-        # One class against the rest: the columns still belong to the classes as they were.
-        rest = [label for label, same in scheme.synonyms.items() if same == scheme.labels[0]]
-        classes = {scheme.positive, *rest} if len(rest) > 1 else set(scheme.labels)
-    else:
-        classes = set(scheme.labels)
-    labels = settings.labels or sorted(classes)
-    known = [*labels, *(word for word in scheme.synonyms if word not in classes)]
-    matches = [
-        match if match in classes else scheme.synonyms.get(match)
-        for match in match_classes(score.headers or (), known)
-    ]
-    if any(match is not None for match in matches):
-        position = dict(zip(labels, _by_name(score, matches, labels), strict=True))
-    elif score.values.shape[1] == len(labels):
-        position = {label: index for index, label in enumerate(labels)}
-    else:
+    # With one class against the rest, the columns still belong to the classes as they were.
+    rest = [label for label, same in scheme.synonyms.items() if same == scheme.labels[0]]
+    classes: Sequence[Any] = (
+        [scheme.positive, *rest] if scheme.mode == "binary" and len(rest) > 1 else scheme.labels
+    )
+    labels, width = settings.labels or sorted(classes), score.values.shape[1]
+    order = bound_by_name(score, labels, scheme.synonyms) or range(width)
+    if width != len(labels):
         raise InputError(
-            "score-width",
-            name=score.name,
-            columns=score.values.shape[1],
-            labels=labels,
-            classes=len(labels),
+            "score-width", name=score.name, columns=width, labels=labels, classes=len(labels)
         )
-    wanted = scheme.labels[1:] if scheme.mode == "binary" else scheme.labels
-    return tuple(position[label] for label in wanted)
+    position = dict(zip(labels, order, strict=True))
+    return tuple(position[label] for label in scheme.labels[scheme.mode == "binary" :])

@@ -23,6 +23,7 @@ _FAMILIES: dict[str, list[tuple[Label, Label]]] = {
         ("defective", "non-defective"), ("abnormal", "normal"), ("anomaly", "normal"),
         ("anomalous", "normal"), ("不良品", "良品"), ("不良", "良"), ("不良", "良品"),
         ("異常", "正常"), ("不合格", "合格"), ("不適合", "適合"), ("否", "合"), ("否", "良"),
+        ("×", "○"), ("niO", "iO"), ("n.i.O.", "i.O."),
     ],
     "tumour": [("malignant", "benign"), ("悪性", "良性")],
     "mail": [("spam", "ham")],
@@ -78,6 +79,16 @@ def _pairs() -> list[tuple[tuple[Label, Label], Pair]]:
         for family, pairs in _FAMILIES.items()
         for positive, negative in pairs
     ]
+
+
+def fault_side(label: Label) -> bool | None:
+    """True for a word for a fault, False for a word for a pass, and None for any other."""
+    sides = (
+        _folded(label) == words[0]
+        for words, pair in _pairs()
+        if pair.family == "fault" and _folded(label) in words
+    )
+    return next(sides, None)
 
 
 def spellings(label: Label) -> list[str]:

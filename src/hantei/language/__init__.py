@@ -106,6 +106,8 @@ def percent(share: float) -> str:
 
 
 def figure(value: float) -> str:
+    if math.isnan(value):
+        return "?"
     if math.isinf(value):
         return "∞" if value > 0 else "-∞"
     if abs(value) >= 10:
@@ -121,6 +123,8 @@ def _outward(share: float, rounding: Callable[[float], int]) -> str:
 
 
 def amount(mass: float) -> str:
+    if not math.isfinite(mass):
+        return "?"
     if mass == int(mass) and mass < 1e18:
         return f"{int(mass):,}"
     return f"{mass:,.1f}" if 100 <= mass < 1e18 else f"{mass:.4g}"

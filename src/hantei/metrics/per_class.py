@@ -113,6 +113,15 @@ class Averager(NamedTuple):
         return float(values.sum()) / len(values) if len(values) else math.nan
 
 
+def support_of(averager: Averager, labels: Any) -> Array:
+    """Each class's rows. Weights are summed in the order of the rows, since reports print them in full."""
+    pair = averager.pair
+    if pair.weight is None or pair.multilabel:
+        return as_counted(averager.counts.tp + averager.counts.fn, pair)
+    at, size = pair.positions(pair.labels if labels is None else read_classes(labels))
+    return np.bincount(pair.truth, pair.weight, size)[at]
+
+
 def check_zero_division(value: Any) -> None:
     if not (
         value == "warn"
@@ -187,9 +196,7 @@ def precision_recall_fscore_support(
     """Precision, recall, F-beta and the rows of each class. An `average` has None for the last."""
     check_range("beta", beta, 0, math.inf)
     averager = _averager(y_true, y_pred, labels, pos_label, average, sample_weight, zero_division)
-    support = (
-        None if average else as_counted(averager.counts.tp + averager.counts.fn, averager.pair)
-    )
+    support = None if average else support_of(averager, labels)
     return *precision_recall_f(averager, beta, warn_for), support
 
 

@@ -6,10 +6,10 @@ from typing import Any
 from hantei.metrics.conventions import check_flag, check_range, warn
 from hantei.metrics.per_class import (
     Averager,
-    as_counted,
     check_zero_division,
     class_counts,
     precision_recall_f,
+    support_of,
 )
 from hantei.metrics.targets import read_classes, read_pair
 
@@ -41,7 +41,7 @@ def classification_report(
         warn(problem)
 
     averager = Averager(pair, class_counts(pair, labels), None, zero_division)
-    support = as_counted(averager.counts.tp + averager.counts.fn, pair)
+    support = support_of(averager, labels)
     rows = list(
         zip(
             names,

@@ -29,12 +29,15 @@ def calibration_sections(ev: Evaluation, say: Voice) -> list[Section]:
     ]
     header = [say(f"calibration.{key}") for key in ("range", "rows", "predicted", "observed")]
     title = say("calibration.title" if binary else "calibration.top-title")
+    restated = ev.settings.prevalence
+    title += f" ({say('report.as-sampled')})" if restated else ""
     sections: list[Section] = [[Paragraph(title, "heading"), Grid(header, rows, "<>>>")]]
     if binary:
         benefit = ev.net_benefit(_USUAL_THRESHOLDS)
         rows = [[f"{at:.0%}", *map(figure, worth)] for at, *worth in zip(*benefit, strict=True)]
         header = [say(f"calibration.{key}") for key in benefit._fields]
-        sections.append(
-            [Paragraph(say("calibration.benefit"), "heading"), Grid(header, rows, ">>>>")]
+        title = say("calibration.benefit") + (
+            f" ({say('report.at-prevalence', prevalence=restated)})" if restated else ""
         )
+        sections.append([Paragraph(title, "heading"), Grid(header, rows, ">>>>")])
     return sections

@@ -47,7 +47,7 @@ def verdict(comparison: Comparison, name: str, say: Voice) -> str:
     found, metric = comparison.verdicts[name], comparison.primary
     difference = comparison.differences[name][metric.key]
     change = say(
-        "compare.points" if metric.rate else "compare.plain",
+        "compare.points" if metric.rate and difference.why is None else "compare.plain",
         metric=title(metric, say),
         gap=signed(metric, difference.value, say),
     )

@@ -108,9 +108,9 @@ def _worst_mistakes(ev: Evaluation, say: Voice) -> Grid | None:
     except InputError:  # The rows have changed or gone since, but the rest of the page still holds.
         return None
     frame = frame.drop(say("mistakes.kind"), strict=False)
-    header = [
-        say(f"page.{name}") if name in ("file", "line", "row") else name for name in frame.columns
-    ]
+    header = frame.columns
+    if say("page.file") in header:
+        frame = frame.with_columns(frame[say("page.file")].str.replace(r".*[/\\]", ""))
     rows = [
         [f"{cell:.6g}" if isinstance(cell, float) else str(cell) for cell in row]
         for row in frame.iter_rows()

@@ -78,6 +78,8 @@ def verdict(ev: Evaluation, say: Voice) -> str:
             tp=tp,
             fp=fp,
             fn=fn,
+            fnr=number(METRICS["fnr"], ev.value(METRICS["fnr"]), say),
+            fpr=number(METRICS["fpr"], ev.value(METRICS["fpr"]), say),
             pos=tp + fn,
             neg=tn + fp,
             positive=ev.positive,
@@ -121,6 +123,8 @@ def shown_metrics(ev: Evaluation, view: View) -> list[Metric]:
 def remark(metric: Metric, ev: Evaluation, say: Voice) -> str:
     """What a figure is a share of, and for accuracy what doing nothing would score."""
     text = fraction(metric, ev.estimates([metric])[metric.key], ev.scheme, say)
+    if ev.settings.prevalence and metric.uses_prevalence and metric.reads != "counts":
+        return text or say("report.as-sampled")
     if metric.key == "accuracy" and ev.confusion is not None:
         label, baseline = majority(ev.summary, ev.settings.prevalence)
         return say("report.baseline", fraction=text, label=label, baseline=baseline)

@@ -33,7 +33,8 @@ def slice_sections(
         keys = [
             key
             for key in items[0].metrics
-            if all(key in slices[items[0].value].metrics for slices in own.values())
+            if key in ev
+            and all(key in item.metrics for slices in own.values() for item in slices.values())
         ]
         main = [leading_key(items[0]), next((key for key in _SECOND if key in keys), None)]
         main += [worse.metric for item in items for worse in item.worse]

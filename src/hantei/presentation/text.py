@@ -11,7 +11,8 @@ WIDTH = 80
 _GAP = "  "
 # A short quotation, a word or one wide character, with the marks that must stay beside it.
 _WORD = re.compile(
-    r'[（「(]*(?:"[^"]{1,30}"|(?<=「)[^」]{1,20}|[^\s\u3000-\u9fff\uff00-\uffef]+|[^ ])'
+    r'[（「(]*(?:"[^"]{1,30}"|(?<=「)[^」]{1,20}|[^\s\u3000-\u9fff\uff00-\uffef]+[件行個]?'
+    r"|[\u4e00-\u9fff]{1,6}[\u3041-\u309f]{0,7}|[\u30a1-\u30ff]{1,10}[\u3041-\u309f]{0,3}|[^ ])"
     r"[、。）」ー：.,;:)]* *| +"
 )
 

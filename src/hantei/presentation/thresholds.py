@@ -47,6 +47,7 @@ def _stance_promise(choice: Choice, say: Voice) -> str:
         rows=ev.summary.support[side],
         label=ev.labels[side],
         other=ev.value(METRICS[other]),
+        rest=ev.labels[1 - side],
     )
     if promise is None:
         return seen

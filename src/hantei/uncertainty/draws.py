@@ -103,6 +103,9 @@ def _matrix_sample(evidence: Evidence) -> Sample:
     else:
         unit = np.array([cluster_unit(rows, rows.truth == k) for k in classes])
 
+    if evidence.binary:  # A class that the sample lacks may still occur.
+        unit, added = np.where(unit > 0, unit, unit.max()), np.ones(len(keys))
+
     def counts(mass: Array) -> Counts:
         return Cells(size, truth, pred, mass).counts()
 
@@ -263,8 +266,9 @@ def cell_interval(metric: Metric, evidence: Evidence) -> Interval:
     def value(counts: Counts) -> Any:
         return label_ratio(metric, counts, evidence.binary, evidence.settings.prevalence).value
 
-    classic = evidence.settings.intervals == "classic"
-    found = delta_limits(value, evidence, log=metric.bounds == UNBOUNDED) if classic else None
+    found = (
+        delta_limits(value, evidence, log=metric.bounds == UNBOUNDED) if evidence.classic else None
+    )
     return found or drawn_limits(
         value,
         evidence,

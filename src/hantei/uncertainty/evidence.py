@@ -1,7 +1,9 @@
 """What intervals are computed from."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -31,6 +33,22 @@ class Evidence:
     def binary(self) -> bool:
         return self.summary.scheme.mode == "binary"
 
+    @cached_property
+    def classic(self) -> bool:
+        """Whether a variance is to be taken as seen. One row or cluster of a class shows none."""
+        if self.settings.intervals != "classic":
+            return False
+        return not self.binary or bool(self.class_units().min() > 1)
+
+    def class_units(self) -> Array:
+        """How many independent rows or clusters each class is worth."""
+        if (rows := self.clustered) is None:
+            return self.summary.effective_support
+        classes = range(len(self.summary.support))
+        return np.nan_to_num(
+            [effective_count(by_cluster(rows, rows.belongs(rows.truth, k))) for k in classes]
+        )
+
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_kept": {}}
 
@@ -53,4 +71,4 @@ def by_cluster(rows: Rows, values: Array) -> Array:
 
 def effective_count(masses: Array) -> float:
     """How many equal clusters these unequal ones are worth."""
-    return float(masses.sum() ** 2 / (masses**2).sum()) if masses.any() else 0.0
+    return float(masses.sum() ** 2 / (masses**2).sum()) if masses.any() else math.nan

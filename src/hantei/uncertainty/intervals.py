@@ -119,8 +119,7 @@ def _assemble(
     prevalence: float | None = None,
 ) -> list[Estimate]:
     values = np.atleast_1d(ratio.value).astype(float)
-    least, most = metric.bounds
-    most *= 2 if metric.name == "brier" and evidence.summary.scheme.mode == "classes" else 1
+    least, most = metric.bounds_in(evidence.summary.scheme.mode)
     lows = np.minimum(np.maximum(interval.low, least), values).tolist()
     highs = np.maximum(np.minimum(interval.high, most), values).tolist()
     fractions: list[Any] = [None] * len(values)

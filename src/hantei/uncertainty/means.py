@@ -45,8 +45,7 @@ def mean_interval(metric: Metric, evidence: Evidence) -> Interval:
         return Interval(
             *_gamma_limits(mean, max(seen, variance), units, confidence), "gamma" + suffix(evidence)
         )
-    low, high = metric.bounds
-    high *= 2 if metric.name == "brier" and summary.scheme.mode == "classes" else 1
+    low, high = metric.bounds_in(summary.scheme.mode)
     share = min((mean - low) / (high - low), 1.0)
     effective = (
         size if exact and not summary.weighted else worth(share, variance / (high - low) ** 2, size)

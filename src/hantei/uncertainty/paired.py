@@ -13,7 +13,7 @@ from hantei.counts.dealing import deal
 from hantei.counts.distinct import distinct_rows
 from hantei.formulas.summary import Summary
 from hantei.formulas.table import Metric
-from hantei.formulas.values import label_ratio, ratio_of, restated
+from hantei.formulas.values import class_shares, label_ratio, ratio_of, restated
 from hantei.inputs.arrays import Array, any_in_row
 from hantei.inputs.rows import Rows
 from hantei.language import Phrase
@@ -39,6 +39,14 @@ from hantei.uncertainty.tests import mcnemar
 
 # The rows that each of these counts, by their true class. None is all rows.
 _MCNEMAR = {"accuracy": None, "error_rate": None, "recall": 1, "fnr": 1, "specificity": 0, "fpr": 0}
+
+
+# How far apart two models are taken to place a row that the sample lacks, as a share of the other
+# class. It comes from the coverage study.
+_UNSEEN_GAP = 0.35
+# Means over rows, for which swapping answers tests that the metric is equal. For others, such as
+# precision, it would test that the models are alike, and two operating points can share a value.
+_SWAPPABLE = {*_MCNEMAR, "balanced_accuracy", "youden", "hamming_loss"}
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -111,8 +119,8 @@ def differences(metrics: Sequence[Metric], old: Evidence, new: Evidence) -> list
     return [
         Difference(
             gap if math.isfinite(gap) else math.nan,
-            min(test.low, gap),
-            max(test.high, gap),
+            max(min(test.low, gap), -reach),
+            min(max(test.high, gap), reach),
             test.method,
             why=None if math.isfinite(gap) else Phrase("reason.undefined-for-a-model"),
             prevalence=restated(metric, settings.prevalence),
@@ -120,7 +128,12 @@ def differences(metrics: Sequence[Metric], old: Evidence, new: Evidence) -> list
             p_holm=test.p_value,
         )
         for metric, gap in found.items()
-        for test in [tests.get(metric, Test())]
+        for test, reach in [
+            (
+                tests.get(metric, Test()),
+                np.subtract(*metric.bounds_in(old.summary.scheme.mode)[::-1]).item(),
+            )
+        ]
     ]
 
 
@@ -155,25 +168,47 @@ def _linearised(metric: Metric, gap: float, old: Evidence, new: Evidence) -> Tes
         method, exact = "obuchowski" if old.clustered else "delong", None
     else:
         method, exact = "paired-jackknife" + suffix(old), None
+    same = np.array_equal(rows.score, new.rows.score) and np.array_equal(rows.pred, new.rows.pred)  # type: ignore[arg-type]
+    if not old.classic and not same and metric.reads != "rows":
+        unseen, units = _unseen_disagreement(metric, old, units)
+        variance += unseen
     if variance <= 1e-20 * gap**2:
         if not gap:
             return Test(0.0, 0.0, method, 1.0)
         variance = gap**2 / units  # Every unit moved alike, so the sample shows no spread.
     deviation = math.sqrt(variance)
     tail: Any
-    if old.settings.intervals == "classic":
+    if old.classic:
         half, tail = normal_quantile(confidence), special.ndtr(-abs(gap) / deviation)
     else:
-        half, tail = (
-            student_quantile(confidence, units),
-            special.stdtr(max(units - 1, 1), -abs(gap) / deviation),
-        )
+        half = student_quantile(confidence, units)
+        tail = special.stdtr(max(units - 1, 1), -abs(gap) / deviation)
     return Test(
         gap - float(half) * deviation,
         gap + float(half) * deviation,
         method,
         exact or 2 * float(tail),
     )
+
+
+def _unseen_disagreement(metric: Metric, evidence: Evidence, units: float) -> tuple[float, float]:
+    """The variance from one more row of each class on which the models part, and the units behind it.
+
+    A small sample often has no such row, and would then show a difference as certain.
+    """
+    if metric.reads == "counts":
+        return 1 / units**2, units
+    support = evidence.summary.support
+    shares = (
+        np.ones(2)
+        if evidence.binary
+        else class_shares(support, metric.average) / class_shares(support, metric.average).sum()
+    )
+    sizes, shares = evidence.class_units()[support > 0], shares[support > 0]
+    # A rare class brings most of the variance and few degrees of freedom (Satterthwaite 1946).
+    parts = shares**2 / sizes
+    freedom = parts.sum() ** 2 / (parts**2 / np.maximum(sizes - 1, 1)).sum()
+    return float(((_UNSEEN_GAP * shares / sizes) ** 2).sum()), min(units, freedom + 1)
 
 
 class Units(NamedTuple):
@@ -218,7 +253,7 @@ def _units(old: Evidence, new: Evidence) -> Units:
     return Units(sample, before, after, times)
 
 
-def _drawn_counts(old: Evidence, new: Evidence) -> tuple[float, list[list[Counts]]]:
+def _drawn_counts(old: Evidence, new: Evidence) -> tuple[Sample, list[list[Counts]]]:
     """Draws of both models' counts: for the low end, the high end, and with answers swapped."""
     (sample, before, after, times), random = _units(old, new), old.random()
     draws = max(draw_count(len(sample.mass), old.settings.confidence), 100)
@@ -233,16 +268,15 @@ def _drawn_counts(old: Evidence, new: Evidence) -> tuple[float, list[list[Counts
             (after.sum(axis=0) - moved).round(9).clip(0),
         ),
     ]
-    return level_for(sample, old.settings.confidence), [
-        list(map(sample.counts, pair)) for pair in masses
-    ]
+    return sample, [list(map(sample.counts, pair)) for pair in masses]
 
 
 def _of_labels(metric: Metric, gap: float, old: Evidence, new: Evidence) -> Test:
     """Draws on the units for the interval, and random swaps of their two answers for the test."""
     assert old.rows is not None and new.rows is not None
     prevalence = old.settings.prevalence
-    level, pairs = new.once(("paired", id(old)), lambda: _drawn_counts(old, new))
+    sample, pairs = new.once("paired", lambda: _drawn_counts(old, new))
+    level = level_for(sample, old.settings.confidence)
     with np.errstate(invalid="ignore"):
         one, other, swapped = (
             np.subtract(
@@ -260,8 +294,21 @@ def _of_labels(metric: Metric, gap: float, old: Evidence, new: Evidence) -> Test
         return Test(
             low, high, "mcnemar", mcnemar(*changed_rows(old.rows, new.rows, _MCNEMAR[metric.key]))
         )
+    if metric.name not in _SWAPPABLE or restated(metric, prevalence):
+        tail = min(max(map(_share_beyond, (side * one, side * other))) for side in (1, -1))
+        if sample.clusters is not None:
+            tail = float(special.stdtr(len(sample.clusters) - 1, special.ndtri(min(tail, 0.5))))
+        return Test(low, high, "paired-dirichlet" + suffix(old), min(2 * tail, 1.0) if gap else 1.0)
+    # A swap that leaves the metric undefined counts against the difference.
+    beyond = np.count_nonzero(~(np.abs(swapped) < abs(gap) - 1e-9))
+    p_value = (beyond + 1) / (len(swapped) + 1)
     if len(swapped) < FEWEST_FOR_QUANTILES and np.isfinite(swapped).all() and swapped.any():
         p_value = 2 * special.stdtr(len(swapped), -abs(gap) / np.sqrt(np.mean(swapped**2)))
-    else:  # A swap that leaves the metric undefined counts against the difference.
-        p_value = (np.count_nonzero(~(np.abs(swapped) < abs(gap) - 1e-9)) + 1) / (len(swapped) + 1)
     return Test(low, high, "paired-permutation" + suffix(old), float(p_value))
+
+
+def _share_beyond(draws: Array) -> float:
+    """The share of the draws that are not below zero."""
+    if len(draws) < FEWEST_FOR_QUANTILES and np.isfinite(draws).all() and draws.std():
+        return float(special.stdtr(len(draws), draws.mean() / draws.std(ddof=1)))
+    return float(np.count_nonzero(~(draws < 0)) + 1) / (len(draws) + 1)

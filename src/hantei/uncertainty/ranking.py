@@ -38,7 +38,7 @@ class Spread(NamedTuple):
     size: Array
 
 
-def spread_of(name: str, ranks: Sequence[RankSums]) -> Spread:
+def spread_of(name: str, ranks: Sequence[RankSums], cautious: bool) -> Spread:
     pos, neg, pos_squares, neg_squares = np.array([sums.total for sums in ranks], float).T
     size = Ratio(np.array([pos, neg]) ** 2, np.array([pos_squares, neg_squares])).value
     value = np.array([getattr(sums, name) for sums in ranks])
@@ -63,14 +63,24 @@ def spread_of(name: str, ranks: Sequence[RankSums]) -> Spread:
                 ]
             )
         else:
-            variance = np.array([_outline_variance(name, sums.outline()) for sums in ranks]).T
-        return Spread(value, variance * size / np.maximum(size - 1, 1), size)
+            variance = np.array(
+                [_outline_variance(name, sums.outline(), cautious) for sums in ranks]
+            ).T
+        return Spread(value, variance * np.fmax(size, 1) / np.fmax(size - 1, 1), size)
 
 
-def _outline_variance(name: str, outline: Mass) -> tuple[float, float]:
+def _outline_variance(name: str, outline: Mass, cautious: bool) -> tuple[float, float]:
     of_pos, of_neg = table_influence(name, outline.pos, outline.neg)
-    # The few highest negatives pull hardest, and a sample often lacks them. Allow for half of one.
-    unseen = of_neg[0] / 2 * Ratio(outline.neg_squares.sum(), outline.neg.sum() or 1).value
+    unseen = 0.0
+    if cautious and outline.neg.any():
+        # The highest negatives pull hardest, and a sample often lacks them. Allow for half of one.
+        kept, half = outline.pos > 0, outline.neg_squares.sum() / outline.neg.sum() / 2
+        tp, fp = outline.pos.cumsum()[kept], outline.neg.cumsum()[kept]
+        seen, worse = (
+            METRICS[name](Steps(tp, fp + more, outline.pos[kept], 0), Mass(outline.pos.sum())).value
+            for more in (0, half)
+        )
+        unseen = seen - worse
     return (outline.pos_squares * of_pos**2).sum(), (
         outline.neg_squares * of_neg**2
     ).sum() + unseen**2
@@ -148,7 +158,7 @@ def rank_spread(metric: Metric, evidence: Evidence) -> tuple[Array, Array, Array
     summary, name = evidence.summary, metric.name
 
     def compute() -> tuple[Array, Array, Array]:
-        spread = spread_of(name, rank_sums(metric, summary))
+        spread = spread_of(name, rank_sums(metric, summary), not evidence.classic)
         if metric.average:
             shares = class_shares(summary.support, metric.average)
             spread = _averaged(spread, shares, summary)
@@ -156,7 +166,7 @@ def rank_spread(metric: Metric, evidence: Evidence) -> tuple[Array, Array, Array
         if not evidence.clustered:
             return value, variance, size
         seen, groups, *effective = _cluster_spread(metric, evidence, bool(metric.average))
-        worst = (1 / np.array(effective)).sum(axis=0) / (1 / spread.size).sum(axis=0)
+        worst = np.nansum(1 / np.array(effective), axis=0) / np.nansum(1 / spread.size, axis=0)
         return (
             value,
             seen,
@@ -174,7 +184,7 @@ def ranking_interval(metric: Metric, evidence: Evidence) -> Interval:
         evidence.settings.confidence,
         rank_spread(metric, evidence),
     )
-    if evidence.settings.intervals != "classic":
+    if not evidence.classic:
         low, high = beta_limits(value, size, confidence, CAUTION[metric.name][1])
         return Interval(low, high, "beta" + suffix(evidence))
     method = "delta" + suffix(evidence)

@@ -49,7 +49,8 @@ def worth(share: Any, variance: Any, size: Any, cautious: float = 1.0) -> Any:
     `cautious` is the guess at the variance, as a share of that of `size` yes/no rows.
     """
     most = share * (1 - share)
-    seen = np.where(most > 0, Ratio(variance * size, most).value, cautious)
+    # At 0 or 1, but for rounding, nothing is seen.
+    seen = np.where(most > 1e-9, Ratio(variance * size, most).value, cautious)
     errors = size * np.minimum(share, 1 - share)
     return Ratio(size, shrunk(seen, np.maximum(seen, cautious), errors)).value
 

@@ -25,17 +25,23 @@ def holm(p_values: Array) -> Array:
     return np.minimum(adjusted, 1).reshape(p_values.shape)
 
 
-def worse_than_rest(share: Array, size: Array) -> tuple[Array, Array]:
+def worse_than_rest(share: Array, size: Array, mass: Array) -> tuple[Array, Array]:
     """For groups along the first axis: the share in the rest, and a p-value of being below it.
 
-    This is Fisher's one-sided exact test in the form of Altham (1969), which also takes the
-    fractional sizes that weights, clusters and AUC give.
+    Each share is of `mass`, and is worth `size` independent rows. This is Fisher's one-sided exact
+    test in the form of Altham (1969), which also takes fractional sizes.
     """
-    size = np.where(np.isnan(share), 0, np.nan_to_num(size))
+    size, mass = (np.where(np.isnan(share), 0, np.nan_to_num(column)) for column in (size, mass))
     right = np.nan_to_num(share) * size
-    rest_right, rest_size = right.sum(axis=0) - right, size.sum(axis=0) - size
+
+    def others(values: Array) -> Array:
+        return np.maximum(np.nansum(values, axis=0) - np.nan_to_num(values), 0)  # type: ignore[no-any-return]
+
     with np.errstate(divide="ignore", invalid="ignore"):
-        rest, pooled = rest_right / rest_size, right.sum(axis=0) / size.sum(axis=0)
+        rest = np.minimum(others(share * mass) / others(mass), 1)
+        rest_size = np.nan_to_num(others(mass) ** 2 / others(mass**2 / size), posinf=0)
+        rest_right = rest * rest_size
+        pooled = (right + rest_right) / (size + rest_size)
         deviations = (share - rest) / np.sqrt(pooled * (1 - pooled) * (1 / size + 1 / rest_size))
     p_values = np.where((size > 0) & (rest_size > 1e-9), 1.0, np.nan)
     # The others cannot reach any usual level, and are not worth the integral.

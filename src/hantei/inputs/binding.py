@@ -1,0 +1,95 @@
+"""Which column of a matrix belongs to which class."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from hantei.errors import InputError
+from hantei.inputs.labels import Coded, Label
+from hantei.inputs.numbers import Numbers
+from hantei.inputs.vocabulary import class_in_header, match_classes
+
+
+def stems(headers: Sequence[Any]) -> list[Any]:
+    """Headers without the words that all share: `true_cat` and `true_dog` are cat and dog."""
+    if len(headers) < 2 or not all(isinstance(header, str) for header in headers):
+        return list(headers)
+    for mark in "_.: ":
+        for side, cut in ((0, str.partition), (2, str.rpartition)):
+            parts = [cut(header, mark) for header in headers]
+            if len({part[side] for part in parts}) == 1 and all(map(all, parts)):
+                return stems([part[2 - side] for part in parts])
+    numbered = all(re.fullmatch(r"0|-?[1-9][0-9]*", header) for header in headers)
+    return list(map(int, headers)) if numbered else list(headers)
+
+
+def _is_unnamed(matrix: Numbers) -> bool:
+    """0, 1, 2 and so on are also what pandas calls columns that have no names."""
+    return not matrix.headers or matrix.headers == tuple(range(len(matrix.headers)))
+
+
+def _matches(matrix: Numbers, labels: Sequence[Label]) -> list[Label | None]:
+    readings = [
+        match_classes(names, labels)
+        for names in (matrix.headers or (), stems(matrix.headers or ()))
+    ]
+    return min(readings, key=lambda matches: matches.count(None))
+
+
+def bound_by_name(
+    matrix: Numbers, labels: Sequence[Label], synonyms: Mapping[Label, Label] | None = None
+) -> tuple[int, ...] | None:
+    """The column of each label, or None if no column is named after any."""
+    same = {word: label for word, label in (synonyms or {}).items() if word not in labels}
+    matches = [same.get(match, match) for match in _matches(matrix, [*labels, *same])]
+    position = {label: column for column, label in enumerate(matches)}
+    if len(matches) == len(labels) and position.keys() >= set(labels):
+        return tuple(position[label] for label in labels)
+    if _is_unnamed(matrix) or position.keys() == {None}:
+        return None
+    raise InputError("column-names", columns=matrix.headers, labels=labels)
+
+
+def marked_labels(
+    truth: Numbers, declared: Sequence[Label] | None
+) -> tuple[tuple[Label, ...], tuple[int, ...]]:
+    """The labels of a matrix that marks them, and the column of each."""
+    width = truth.values.shape[1]
+    if declared is None:
+        return tuple(stems(truth.headers or range(width))), tuple(range(width))
+    if len(declared) != width:
+        raise InputError("label-count", labels=len(declared), name=truth.name, columns=width)
+    return tuple(declared), bound_by_name(truth, declared) or tuple(range(width))
+
+
+def bound_like(
+    matrix: Coded | Numbers, truth: Numbers, declared: Sequence[Label] | None
+) -> tuple[int, ...]:
+    """For each label of a matrix of truth, its column in a matrix of predictions or scores."""
+    labels, order = marked_labels(truth, declared)
+    width = matrix.values.shape[1] if isinstance(matrix, Numbers) and matrix.values.ndim == 2 else 1
+    if isinstance(matrix, Coded) or width != len(labels):
+        raise InputError("multilabel-width", name=matrix.name, columns=width, labels=len(labels))
+    # Bare positions are not names, so `p_1, p_2, p_3` is no reason to stop.
+    named = truth.headers or declared or set(stems(matrix.headers or ())) == set(labels)
+    own = stems(truth.headers or labels)
+    by_truth = truth.headers and bound_by_name(matrix, [own[column] for column in order])
+    return by_truth or (named and bound_by_name(matrix, labels)) or tuple(range(width))
+
+
+def with_scored_classes(labels: list[Label], score: Numbers) -> list[Label]:
+    """Add the classes that have a column of scores, but no row."""
+    if score.values.ndim == 1 or score.values.shape[1] <= len(labels):
+        return labels
+    matches = _matches(score, labels)
+    if score.headers and not _is_unnamed(score) and set(matches) >= set(labels):
+        pairs = zip(stems(score.headers), matches, strict=True)
+        unseen = [str(class_in_header(stem) or stem) for stem, match in pairs if match is None]
+        if isinstance(labels[0], str):
+            return sorted({*labels, *unseen})
+        if all(name.removeprefix("-").isdecimal() for name in unseen):
+            return sorted({*labels, *map(int, unseen)})
+    whole = all(isinstance(label, int) for label in labels)
+    if whole and max(labels) - min(labels) == score.values.shape[1] - 1:
+        return list(range(min(labels), max(labels) + 1))
+    return labels
