@@ -218,3 +218,18 @@ def test_a_class_that_the_sample_lacks_leaves_intervals_their_width():
     ev = evaluate([0] * 5, [0, 0, 0, 1, 1])
     assert ev["f2"].high > 0.5 and ev["kappa"].high > 0.5
     assert "undefined" in evaluate([1, 1], [1, 0], prevalence=0.01).to_text(explain=True)
+
+
+@pytest.mark.parametrize("name", ["f1_macro", "mcc"])
+def test_the_short_cuts_for_large_matrices_agree_with_the_full_draws(monkeypatch, name):
+    random = np.random.default_rng(0)
+    truth = random.integers(20, size=20_000)
+    pred = np.where(random.random(20_000) < 0.7, truth, random.integers(20, size=20_000))
+    full = evaluate(truth, pred)[name]
+    for limit in ("_MOST_CELLS", "_PLENTY"):
+        monkeypatch.setattr(f"hantei.uncertainty.draws.{limit}", 10)
+        quick = evaluate(truth, pred)[name]
+        assert quick != full
+        assert (quick.low, quick.high) == pytest.approx(
+            (full.low, full.high), abs=0.08 * (full.high - full.low)
+        )

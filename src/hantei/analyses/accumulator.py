@@ -8,9 +8,10 @@ from hantei.analyses.evaluation import Evaluation, evaluated
 from hantei.counts.pile import Pile, check_alike, joined, witnesses
 from hantei.errors import InputError
 from hantei.formulas.summary import Summary, summarize
+from hantei.inputs.arrays import as_array
 from hantei.inputs.columns import Columns, Request, complete, lone, read_columns
-from hantei.inputs.labels import Coded
-from hantei.inputs.numbers import Numbers, as_indicator
+from hantei.inputs.labels import Coded, encode
+from hantei.inputs.numbers import Numbers, as_indicator, read_numbers
 from hantei.inputs.rows import prepare, without_one_hot
 from hantei.inputs.settings import Options, Settings
 from hantei.inputs.source import Source
@@ -57,6 +58,9 @@ class Accumulator:
         by: Any = None,
     ) -> None:
         """Add a batch. It is copied, and one that is refused changes nothing."""
+        bare = data is sample_weight is count is cluster is by is None
+        if bare and self._took_familiar(y_true, y_pred, y_score):
+            return
         request = Request(y_true, lone(y_pred), lone(y_score), sample_weight, count, cluster, by)
         columns = complete(read_columns(request, data), self.settings.missing)
         if columns.truth.rows:
@@ -65,6 +69,45 @@ class Accumulator:
                 self._witnesses = self._checked(columns)
             self._add(replace(columns, origin=None, dropped=0))
         self._dropped += columns.dropped
+
+    def _took_familiar(self, y_true: Any, y_pred: Any, y_score: Any) -> bool:
+        """Take plain arrays of known labels and sound scores, as a training loop sends them.
+
+        For a few hundred rows, the general way costs several times the work. Whatever is in any
+        way unusual is left to it.
+        """
+        known = self._witnesses
+        if known is None or known.by or known.cluster or not isinstance(known.truth, Coded):
+            return False
+        fresh: list[Any] = []
+        for value, seen in (
+            (y_true, known.truth),
+            (y_pred, known.preds.get("")),
+            (y_score, known.scores.get("")),
+        ):
+            if value is None and seen is None:
+                fresh.append(None)
+                continue
+            if seen is None or type(value).__name__ not in ("ndarray", "Tensor"):
+                return False
+            array = as_array(value, seen.name)
+            if isinstance(seen, Coded):
+                if array.ndim > 1 or array.dtype.kind not in "iub":
+                    return False
+                column: Any = encode(array, seen.name)
+                unusual = not set(seen.values).issuperset(column.values)
+            else:
+                column = read_numbers(array.copy(), seen.name)
+                unusual = (
+                    column.has_missing
+                    or bool(seen.headers)
+                    or array.shape[1:] != seen.values.shape[1:]
+                )
+            if unusual or not len(array) or (fresh and len(array) != fresh[0].rows):
+                return False
+            fresh.append(column)
+        self._pile.add(Columns(fresh[0], lone(fresh[1]), lone(fresh[2])))
+        return True
 
     def _owned(self, columns: Columns) -> Columns:
         if self.settings.task is not None:

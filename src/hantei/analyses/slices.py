@@ -24,6 +24,7 @@ from hantei.inputs.rows import Rows
 from hantei.inputs.scheme import Scheme
 from hantei.inputs.settings import Settings
 from hantei.language import Phrase
+from hantei.parallel import each
 from hantei.uncertainty.estimate import Estimate
 from hantei.uncertainty.evidence import Evidence
 from hantei.uncertainty.intervals import class_estimates, estimates
@@ -151,7 +152,7 @@ def _side_by_side(rows: Rows, groups: Groups, order: Array, spans: list[slice]) 
         )
         marks = Marks(mass, squares, *np.empty((3, 0)))
     if rows.score is not None:
-        score, positive = rows.score.take(order), rows.truth.take(order).view(bool)
+        score, positive = each(lambda column: column.take(order), rows.scored_by(0), 4 * len(rows))
         weights = [
             column if column is None else column[order] for column in (rows.mass, rows.squares)
         ]
@@ -163,7 +164,7 @@ def _side_by_side(rows: Rows, groups: Groups, order: Array, spans: list[slice]) 
                 signed=rows.signed,
                 lower_is_positive=rows.scheme.lower_is_positive,
             )
-            ranks.append(RankSums.of(counts))
+            ranks.append(RankSums.of_auc(counts))
     scheme = Scheme("multilabel", tuple(groups.names))
     return Summary(
         scheme, rows.size, np.ones(size), rows.weight is not None, marks=marks, ranks=ranks

@@ -13,7 +13,7 @@ import hantei
 from hantei.analyses.conditions import parse_condition
 from hantei.analyses.goals import Goal
 from hantei.analyses.result import View
-from hantei.cli.console import NOT_MET, progress_bar, reporting_errors, show, tell
+from hantei.cli.console import NOT_MET, loading_ahead, progress_bar, reporting_errors, show, tell
 from hantei.cli.options import (
     Data,
     Names,
@@ -150,7 +150,7 @@ def _run(
         for condition in require or ():
             parse_condition(condition)
         with progress_bar(view.voice) as progress:
-            result = analyse(progress)
+            result = analyse(loading_ahead(progress))
             view = replace(view, checks=tuple(result.check(require)) if require else ())
             form = shared.format or "text"
             text = render(result, form, view)

@@ -1,17 +1,20 @@
 """The command's streams: results, progress, errors and the exit status."""
 
 import contextlib
+import importlib
 import io
 import os
 import sys
+import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import typer
 
 from hantei.errors import HanteiError, InputError
 from hantei.language import Phrase, Voice
+from hantei.loading import Progress
 from hantei.presentation.document import visible
 from hantei.presentation.text import wrapped
 
@@ -66,8 +69,21 @@ def reporting_errors(say: Voice) -> Iterator[None]:
         raise typer.Exit(INTERRUPTED) from None
 
 
+def loading_ahead(progress: Progress) -> Progress:
+    """During a long read, load what the intervals will need: parsing leaves the interpreter free."""
+    loader = threading.Thread(target=importlib.import_module, args=("scipy.special",))
+
+    def update(file: str, share: float) -> None:
+        if share < 0.1 and loader.ident is None:
+            loader.start()
+        if progress:
+            progress(file, share)
+
+    return update
+
+
 @contextlib.contextmanager
-def progress_bar(say: Voice) -> Iterator[Callable[[str, float], None] | None]:
+def progress_bar(say: Voice) -> Iterator[Progress]:
     """A bar that appears on a terminal once reading has taken a moment."""
     if not sys.stderr.isatty():
         yield None

@@ -79,7 +79,7 @@ class Cells(NamedTuple):
         right = self.mass * (self.truth == self.pred)
         wrong = self.mass - right
         tp, fn = self._by_class(self.truth, right), self._by_class(self.truth, wrong)
-        return _against_rest(tp, self._by_class(self.pred, wrong), fn)._replace(cells=self)
+        return against_rest(tp, self._by_class(self.pred, wrong), fn)._replace(cells=self)
 
     def _by_class(self, classes: Array, mass: Array) -> Array:
         if mass.ndim == 1:
@@ -88,7 +88,7 @@ class Cells(NamedTuple):
         return np.bincount(bins.ravel(), mass.ravel(), self.size * len(mass)).reshape(-1, self.size)
 
 
-def _against_rest(tp: Array, fp: Array, fn: Array) -> Counts:
+def against_rest(tp: Array, fp: Array, fn: Array) -> Counts:
     return Counts(tp, fp, fn, _others(tp) + np.maximum(_others(fn) - fp, 0))
 
 
@@ -104,7 +104,7 @@ def count_classes(truth: Array, pred: Array, size: int, weight: Array | None = N
         return histogram(keys, 2 * size, weight).astype(float).reshape(size, 2).T
 
     (fn, tp), (fp, _) = each(split, [truth, pred], len(truth) if 2 * size > _SMALL_TABLE else 0)
-    return _against_rest(tp, fp, fn)
+    return against_rest(tp, fp, fn)
 
 
 def _others(values: Array) -> Array:

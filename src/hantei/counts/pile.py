@@ -32,12 +32,10 @@ class Pile:
     loose: int = 0
 
     def add(self, columns: Columns) -> None:
-        """Take over `columns`, which must be complete."""
-        if self.parts:
-            check_alike(self.parts[0], columns)
+        """Take over `columns`, which must be complete, and alike in form to the others."""
         self.parts.append(columns)
-        self.rows += columns.truth.rows
-        self.loose = self.loose + 1 if columns.truth.rows < _SAMPLE else 0
+        self.rows += (rows := columns.truth.rows)
+        self.loose = self.loose + 1 if rows < _SAMPLE else 0
         if self.loose >= _LOOSE_BATCHES:
             self.parts[-self.loose :], self.loose = [joined(self.parts[-self.loose :])], 0
         if self.rows >= self.next_look:
@@ -188,7 +186,11 @@ def _joined(parts: Sequence[Any]) -> Any:
     position = {
         value: code for code, value in enumerate(dict.fromkeys(v for p in parts for v in p.values))
     }
+    labels = list(position)
     codes = [
-        part.translate([position[value] for value in part.values], len(position)) for part in parts
+        part.codes
+        if part.values == labels
+        else part.translate([position[v] for v in part.values], len(labels))
+        for part in parts
     ]
-    return first._replace(codes=np.concatenate(codes), values=list(position))
+    return first._replace(codes=np.concatenate(codes), values=labels)

@@ -220,8 +220,13 @@ def count_scores(
     signed: bool = True,
     labels: tuple[Label, Label] = (0, 1),
     lower_is_positive: bool = False,
+    borrow: bool = False,
 ) -> ScoreCounts:
-    """Count checked rows. `signed=False` promises that no score is below zero."""
+    """Count checked rows.
+
+    `signed=False` promises that no score is below zero. `borrow` lets the result refer to the
+    arrays that were given, for a caller that is done with it before they can change.
+    """
     if lower_is_positive:
         scores, signed = mirrored(scores), True
     blocks: Sequence[Block]
@@ -230,9 +235,11 @@ def count_scores(
     elif len(scores) < FEW_ROWS:
         blocks = [_count_few(scores, positive, signed)]
     elif order := falling_order(scores):
-        ranked, marks = scores[order], positive[order]
+        ranked, marks, own = scores[order], positive[order], None if borrow else True
         blocks = each(
-            lambda s: _of_ranked(ranked[s].copy(), marks[s].copy()),
+            lambda s: _of_ranked(
+                np.array(ranked[s], copy=own), np.array(marks[s], copy=own, order="C")
+            ),
             _ties_kept_whole(ranked),
             2 * len(scores),
         )

@@ -4,6 +4,7 @@ NumPy's sort of plain integers is vectorised and several times faster than `args
 whatever must travel with a score is packed into its key.
 """
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,15 @@ KEY_TYPES: dict[int, Any] = {4: np.int32, 8: np.int64}
 # NumPy takes a 0-d array quicker than a Python int, which it must convert at each call.
 ONE = {size: np.array(1, kind) for size, kind in {1: np.uint8, **KEY_TYPES}.items()}
 _SIGN = {size: np.array(np.iinfo(kind).min, kind) for size, kind in KEY_TYPES.items()}
-_MIRROR = {size: np.array(np.iinfo(kind).max - 1, kind) for size, kind in KEY_TYPES.items()}
+# Keys count down from the largest finite float, so those of scores up to 1 are finite floats too.
+_TOP = {
+    size: np.array(np.array(np.inf, f"f{size}").view(kind) - 2) for size, kind in KEY_TYPES.items()
+}
+_LEAST_FLOAT = float(np.finfo(float).smallest_subnormal)
 # Sorting a value costs about this many simple passes over it.
 _SORT_WORK = 5
+# The calling thread sorts this many more values, while the others wake.
+_HEAD_START = 4000
 #: Below this many rows, each call into NumPy costs more than the work that it does.
 FEW_ROWS = 2048
 
@@ -28,12 +35,13 @@ def sort_keys(*parts: Array) -> None:
     total = sum(map(len, parts))
     pending = [part for part in parts if len(part)]
     work = _SORT_WORK * total
-    fair = 1.25 * total / thread_count(work)
+    share = total // thread_count(work)
+    fair = 1.2 * share
 
     def halve(part: Array) -> list[Array]:
         if len(part) <= fair:
             return [part]
-        middle = len(part) // 2
+        middle = share * max(round(len(part) / share) // 2, 1) + min(_HEAD_START, share // 8)
         part.partition(middle)
         return [part[:middle], part[middle:]]
 
@@ -59,11 +67,10 @@ def labelled_keys(scores: Array, positive: Array, *, signed: bool) -> tuple[Arra
     Keys rise as scores fall, and among equal scores the negative rows come first.
     """
     size = scores.itemsize
-    bits, one, mirror = scores.view(KEY_TYPES[size]), ONE[size], _MIRROR[size]
+    bits, one, top = scores.view(KEY_TYPES[size]), ONE[size], _TOP[size]
     if not signed and len(scores) < FEW_ROWS:
-        keys = bits << one
+        keys = top - (bits << one)
         keys |= positive
-        keys ^= mirror
         keys.sort()
         return keys, keys[:0]
 
@@ -73,35 +80,38 @@ def labelled_keys(scores: Array, positive: Array, *, signed: bool) -> tuple[Arra
     if signed:
         sizes = each(lambda span: int(np.count_nonzero(scores[span] < 0)), blocks, len(scores))
     split = len(scores) - sum(sizes)
-    earlier = np.cumsum([0, *sizes]).tolist()
+    earlier = [0, *itertools.accumulate(sizes)]
 
-    def pack(index: int) -> None:
+    def pack(index: int) -> bool:
         span, below = blocks[index], sizes[index]
         upper = keys[span.start - earlier[index] : span.stop - earlier[index + 1]]
         block = np.left_shift(bits[span], one, out=None if below else upper)
+        np.subtract(top, block, out=block)
         block |= positive[span]
         if below:
             negative = scores[span] < 0
             lower = keys[split + earlier[index] :][:below]
-            block.take(negative.nonzero()[0], out=lower, mode="clip")
             block.take((~negative).nonzero()[0], out=upper, mode="clip")
-            lower ^= _SIGN[size]
-        upper ^= mirror
+            block.take(negative.nonzero()[0], out=lower, mode="clip")
+            lower ^= ~one  # Below zero, a greater magnitude is a lower score.
+        return size == 8 and not signed and upper[upper.argmin()] >= 0
 
-    each(pack, range(len(blocks)), len(scores))
-    sort_keys(keys[:split], keys[split:])
+    # AVX2 has a minimum of 64-bit floats but not of integers, so it sorts floats quicker. That is
+    # safe unless some library has set the processor to take the smallest floats for zero.
+    as_floats = all(each(pack, range(len(blocks)), len(scores))) and _LEAST_FLOAT > 0
+    sort_keys(keys[:split].view(float) if as_floats else keys[:split], keys[split:])
     return keys[:split], keys[split:]
 
 
 def scores_of(keys: Array, *, below_zero: bool) -> Array:
     """The scores that `labelled_keys` packed."""
     size = keys.itemsize
-    bits = keys ^ (_SIGN[size] if below_zero else _MIRROR[size])
+    bits: Array = (_TOP[size] + ONE[size]) - (keys ^ ~ONE[size] if below_zero else keys)
     magnitude = bits.view(f"u{size}")
     magnitude >>= 1
     if below_zero:
         bits |= _SIGN[size]
-    return bits.view(f"f{size}")  # type: ignore[no-any-return]
+    return bits.view(f"f{size}")
 
 
 def widened(scores: Array) -> Array:
@@ -174,9 +184,9 @@ def run_starts(values: Array) -> Array:
     return changes.nonzero()[0]
 
 
-def by_column(matrix: Array) -> Array:
+def by_column(matrix: Array, *, own: bool = False) -> Array:
     """The transpose with each column contiguous, copied a cache-sized block at a time."""
-    if matrix.T.flags.c_contiguous:
+    if matrix.T.flags.c_contiguous and not own:
         return matrix.T
     columns = np.empty(matrix.shape[::-1], matrix.dtype)
     each_span(lambda span: np.copyto(columns[:, span], matrix[span].T), *matrix.shape)

@@ -296,7 +296,7 @@ def _with_ranks(
         )
 
     summaries = {
-        part: replace(own, ranks=ranks(part, False), pair_ranks=ranks(part, True), thinned=True)
+        part: replace(own, ranks=ranks(part, False), pairs=ranks(part, True), thinned=True)
         for part, own in summaries.items()
     }
     curves = list(map(curve, columns))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from hantei.counts.pile import Pile
+from hantei.counts.pile import Pile, check_alike
 from hantei.errors import InputError
 from hantei.files.file import File
 from hantei.files.formats import open_table, reading
@@ -126,6 +126,8 @@ class Reader:
     def read(self) -> tuple[Columns, Settings, Source]:
         pile = Pile()
         for piece in self.pieces():
+            with reading(piece.table.file):
+                check_alike(pile.parts[0] if pile.parts else piece.columns, piece.columns)
             pile.add(replace(piece.columns, origin=None))
         columns, spellings, notes = self.settled(pile.whole())
         names = tuple(file.name for file in self.files)

@@ -1,6 +1,6 @@
 """Formats whose values have types: Parquet, Arrow, JSON and JSON Lines."""
 
-import io
+import contextlib
 import json
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -82,7 +82,7 @@ def open_json(file: File) -> Table:
     if len(records) > 1 and records[0].startswith(b"{") and records[0].endswith(b"}"):
         sample = _read_lines(file, b"\n".join(lines), 1).frame
         return Table(
-            file, sample, lambda wanted: _line_batches(file, encoding, wanted), notes=notes
+            file, sample, lambda wanted: _line_batches(file, encoding, sample, wanted), notes=notes
         )
 
     content = _parsed(file, b"".join(text for text, _ in utf8_chunks(file, encoding)))
@@ -115,17 +115,27 @@ def _read_lines(file: File, text: bytes, line: int) -> Batch:
     )
 
 
-def _line_batches(file: File, encoding: str, wanted: Mapping[str, Kind]) -> Iterator[Batch]:
+def _line_batches(
+    file: File, encoding: str, sample: pl.DataFrame, wanted: Mapping[str, Kind]
+) -> Iterator[Batch]:
     line = 1
+    schema = {
+        name: sample.schema[name]
+        if kind != "text" and sample[name].dtype.is_float()
+        else pl.String()
+        for name, kind in wanted.items()
+    }
+    nested = any(sample[name].dtype.is_nested() for name in wanted)
     for text, progress in utf8_chunks(file, encoding):
-        rows = text.count(b"\n")
-        try:
-            batch = Batch(pl.read_ndjson(io.BytesIO(text), infer_schema_length=None), line)
-        except pl.exceptions.PolarsError:
-            batch = None
+        rows, batch = text.count(b"\n"), None
+        with contextlib.suppress(pl.exceptions.PolarsError):
+            batch = None if nested else Batch(pl.read_ndjson(text, schema=schema), line)
+        # Polars names no line, skips empty ones, and may give null for a value of another type.
         if (
-            batch is None or batch.frame.height != rows
-        ):  # Polars names no line, and skips empty ones.
+            batch is None
+            or batch.frame.height != rows
+            or any(column.has_nulls() for column in batch.frame)
+        ):
             batch = _read_lines(file, text, line)
         blank = pl.Series([None] * batch.frame.height, dtype=pl.String)
         frame = pl.DataFrame(

@@ -1,6 +1,7 @@
 """Sums from which a metric of scores and its variance follow. They add across blocks."""
 
 import functools
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -93,6 +94,20 @@ class RankSums(NamedTuple):
     def of(cls, counts: ScoreCounts, *, spread: bool = True) -> "RankSums":
         total = counts.total
         return cls.added(counts.sweep(lambda b, above: block_sums(b, above, total, spread)), total)
+
+    @classmethod
+    def of_auc(cls, counts: ScoreCounts) -> "RankSums":
+        """AUC and its spread alone, for the many small tables of slices."""
+        parts = []
+        for block, above in zip(counts.blocks, counts.above, strict=True):
+            steps = block.steps(above)
+            auc = roc_auc(steps, counts.total)
+            parts.append(
+                BlockSums(
+                    auc, Ratio(0, 0), _misordered(steps, steps.squares or steps, counts.total), ()
+                )
+            )
+        return cls(counts.total, added([part.auc for part in parts]), math.nan, parts)
 
     @classmethod
     def added(cls, parts: Sequence[BlockSums], total: Mass) -> "RankSums":

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -35,8 +36,8 @@ class Summary:
     #: The positive class's scores, or each label's.
     rankings: Sequence[ScoreCounts] = ()
     ranks: Sequence[RankSums] = ()
-    #: Each class against the others at equal weight, whose mean AUC is one-vs-one AUC.
-    pair_ranks: Sequence[RankSums] = ()
+    #: What one-vs-one AUC is found from when first asked for: the rows, or else their sums.
+    pairs: Rows | Sequence[RankSums] = ()
     losses: dict[str, Moments] = field(default_factory=dict)
     #: Probabilities against outcomes: the positive class's, or each row's highest.
     forecasts: ScoreCounts | None = None
@@ -56,6 +57,23 @@ class Summary:
         if self.confusion is None or self.confusion.cells.squares is None:
             return self.by_class
         return self.confusion.cells._replace(mass=self.confusion.cells.squares).counts()
+
+    @cached_property
+    def pair_ranks(self) -> Sequence[RankSums]:
+        """Each class against the others at equal weight, whose mean AUC is one-vs-one AUC."""
+        if not isinstance(self.pairs, Rows):
+            return self.pairs
+        rows = equal_classes(self.pairs, self.support)
+        work = len(rows) * rows.score_columns if len(rows) > BLOCK // 8 else 0
+        return each(
+            lambda column: RankSums.of_auc(ranking_of(rows, column)),
+            range(rows.score_columns),
+            work,
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        pairs = self.pair_ranks
+        return self.__dict__ | {"pairs": pairs}
 
     @property
     def effective_support(self) -> Array:
@@ -121,12 +139,13 @@ def summarize(rows: Rows, reads: Collection[str] = EVERYTHING, *, spread: bool =
         return summary
 
     if rows.score.ndim == 2 and {"steps", "pairs"} & set(reads):
-        by_class = replace(rows, score=by_column(rows.score).T)
+        columns = by_column(rows.score, own="pairs" in reads and scheme.mode == "classes")
+        by_class = replace(rows, score=columns.T)
         if "steps" in reads:
             summary = replace(summary, rankings=rankings_of(by_class))
         if "pairs" in reads and scheme.mode == "classes":
-            balanced = rankings_of(equal_classes(by_class, support))
-            summary = replace(summary, pair_ranks=[RankSums.of(c, spread=spread) for c in balanced])
+            kept = replace(rows, pred=None, score=None, cluster=None).owned()
+            summary = replace(summary, pairs=replace(kept, score=columns.T))
     elif rows.score.ndim == 1 and {"steps", "table"} & set(reads):
         summary = replace(summary, rankings=rankings_of(rows))
     if "steps" in reads:
@@ -144,22 +163,21 @@ def summarize(rows: Rows, reads: Collection[str] = EVERYTHING, *, spread: bool =
     return summary
 
 
+def ranking_of(rows: Rows, column: int) -> ScoreCounts:
+    return count_scores(
+        *rows.scored_by(column),
+        rows.mass,
+        rows.squares,
+        signed=rows.signed,
+        labels=rows.scheme.sides(column),
+        lower_is_positive=rows.scheme.lower_is_positive,
+    )
+
+
 def rankings_of(rows: Rows) -> list[ScoreCounts]:
     """The score table of each column."""
-    assert rows.score is not None
-    scheme, score, mass, squares = rows.scheme, rows.score, rows.mass, rows.squares
-
-    def count(column: int) -> ScoreCounts:
-        return count_scores(
-            *rows.scored_by(column),
-            mass,
-            squares,
-            signed=rows.signed,
-            labels=scheme.sides(column),
-            lower_is_positive=scheme.lower_is_positive,
-        )
-
-    return each(count, range(rows.score_columns), score.size if len(rows) > BLOCK // 8 else 0)
+    work = len(rows) * rows.score_columns if len(rows) > BLOCK // 8 else 0
+    return each(partial(ranking_of, rows), range(rows.score_columns), work)
 
 
 def equal_classes(rows: Rows, support: Array) -> Rows:

@@ -64,7 +64,7 @@ def lacking(metric: Metric, summary: Summary) -> str | None:
         return "needs-threshold"
     if not summary.ranks:
         return "needs-scores"
-    if metric.average == "ovo" and not summary.pair_ranks:
+    if metric.average == "ovo" and not summary.pairs:
         return "needs-rows"
     if metric.reads != "steps" and not summary.losses:
         return "needs-probabilities"

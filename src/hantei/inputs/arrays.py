@@ -107,11 +107,17 @@ def _is_row(item: object) -> bool:
 
 
 def _from_tensor(tensor: Any) -> Array:
-    tensor = tensor.detach().cpu().to_dense()
-    # NumPy has no bfloat16 or float8. float32 holds each of their values exactly.
-    if tensor.is_floating_point() and tensor.itemsize < 4 and str(tensor.dtype) != "torch.float16":
-        tensor = tensor.float()
-    return np.asarray(tensor.numpy(force=True))
+    try:
+        return tensor.numpy(force=True)  # type: ignore[no-any-return]
+    except (
+        TypeError
+    ):  # It is sparse, or of a type that NumPy lacks. float32 holds bfloat16 exactly.
+        dense = tensor.detach().to_dense()
+        narrow = dense.is_floating_point() and str(dense.dtype) not in (
+            "torch.float16",
+            "torch.float64",
+        )
+        return np.asarray((dense.float() if narrow else dense).numpy(force=True))
 
 
 def check_indexes(inputs: Sequence[tuple[Name, Any]]) -> None:

@@ -94,8 +94,9 @@ def without_unused(coded: Coded) -> Coded:
             return coded
         used = np.array([ones < len(codes), ones > 0])
     else:
-        used = np.bincount(codes[:_GLANCE], minlength=size) > 0
-        if len(codes) > _GLANCE and not used.all():
+        glance = max(_GLANCE, 32 * size)
+        used = np.bincount(codes[:glance], minlength=size) > 0
+        if len(codes) > glance and not used.all():
             each_span(lambda span: used.put(codes[span], True), len(codes))
         if used.all():
             return coded

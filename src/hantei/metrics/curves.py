@@ -46,7 +46,7 @@ def ranking(
 ) -> ScoreCounts:
     if weight is not None and not weight.all():
         scores, positive, weight = scores[weight > 0], positive[weight > 0], weight[weight > 0]
-    return count_scores(scores, positive, weight, signed=signed)
+    return count_scores(scores, positive, weight, signed=signed, borrow=True)
 
 
 def _read(

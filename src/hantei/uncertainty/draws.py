@@ -9,9 +9,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy
 
-from hantei.counts.cells import Cells, Counts, count_keys
+from hantei.counts.cells import Cells, Counts, against_rest, count_keys
 from hantei.formulas.table import UNBOUNDED, Metric, Ratio
 from hantei.formulas.values import label_ratio
 from hantei.inputs.arrays import Array
@@ -25,6 +25,9 @@ DRAWS = 2000
 # A large matrix gets fewer draws, and its interval comes from their mean and spread.
 _MOST_VALUES = 2_000_000
 _FEWEST_DRAWS = 24
+_MOST_CELLS = 20_000
+# With this many hits, misses and false alarms in every class, draws would only confirm Wald.
+_PLENTY = 10_000
 FEWEST_FOR_QUANTILES = 1000
 # Any union of independent clusters is one too, so many can be drawn as fewer.
 _MOST_GROUPS = 400
@@ -37,7 +40,7 @@ class Sample(NamedTuple):
     squares: Array
     counts: Callable[[Array], Counts]
     #: The cell of each row.
-    place: Callable[[Rows], Array]
+    place: Callable[[Rows], Array] | None
     #: The rows added to each cell for the cautious ends, whether the cell is a right one,
     #: and the weight of such a row.
     added: Array
@@ -142,6 +145,33 @@ def _multilabel_sample(evidence: Evidence) -> Sample:
     return Sample(mass.ravel(), squares.ravel(), counts, place, added, right, unit.ravel())
 
 
+def _margin_sample(evidence: Evidence) -> Sample:
+    """For a matrix of very many cells: each class's hits, misses and false alarms alone."""
+    summary = evidence.summary
+    seen, squared = summary.by_class, summary.squares_by_class
+    assert seen is not None and squared is not None
+
+    def counts(mass: Array) -> Counts:
+        tp, fp, fn = np.split(mass, 3, axis=-1)
+        # Every miss is another class's false alarm.
+        scale = np.nan_to_num(
+            Ratio(fn.sum(axis=-1, keepdims=True), fp.sum(axis=-1, keepdims=True)).value
+        )
+        return against_rest(tp, fp * scale, fn)._replace(cells=seen.cells)
+
+    unit = np.nan_to_num(Ratio(squared.tp + squared.fn, summary.support).value)
+    right, added = np.arange(3 * len(unit)) < len(unit), np.tile(_added_rows(summary.support), 3)
+    return Sample(
+        np.concatenate(seen[:3]),
+        np.concatenate(squared[:3]),
+        counts,
+        None,
+        added,
+        right,
+        np.tile(unit, 3),
+    )
+
+
 def sample_of(evidence: Evidence) -> Sample:
     def build() -> Sample:
         sample = (_matrix_sample if evidence.summary.marks is None else _multilabel_sample)(
@@ -149,6 +179,7 @@ def sample_of(evidence: Evidence) -> Sample:
         )
         if (rows := evidence.clustered) is None:
             return sample
+        assert sample.place is not None
         groups = merged_clusters(rows, len(sample.mass), evidence.random())
         return sample._replace(
             clusters=group_table(*groups, sample.place(rows), len(sample.mass), rows.mass)
@@ -159,7 +190,11 @@ def sample_of(evidence: Evidence) -> Sample:
 
 def draw_count(cells: int, confidence: float) -> int:
     wanted = min(max(DRAWS, int(50 / (1 - confidence))), 100 * DRAWS)
-    return min(wanted, max(_MOST_VALUES // cells, _FEWEST_DRAWS))
+    affordable = _MOST_VALUES // cells
+    return min(
+        wanted,
+        affordable if affordable >= FEWEST_FOR_QUANTILES else max(affordable // 4, _FEWEST_DRAWS),
+    )
 
 
 def draw_mass(mass: Array, squares: Array, draws: int, random: np.random.Generator) -> Array:
@@ -194,7 +229,7 @@ def level_for(sample: Sample, confidence: float) -> float:
     """A higher level, which makes up for a spread that was seen in few clusters."""
     if sample.clusters is None:
         return confidence
-    return float(2 * special.ndtr(student_quantile(confidence, len(sample.clusters))) - 1)
+    return float(2 * scipy.special.ndtr(student_quantile(confidence, len(sample.clusters))) - 1)
 
 
 def quantiles(values: Array, confidence: float) -> tuple[Any, Any]:
@@ -210,12 +245,28 @@ def quantiles(values: Array, confidence: float) -> tuple[Any, Any]:
 
 
 def drawn_limits(
-    value: Callable[[Counts], Any], evidence: Evidence, *, biased: bool = False
+    value: Callable[[Counts], Any],
+    evidence: Evidence,
+    *,
+    biased: bool = False,
+    of_cells: bool = False,
 ) -> Interval:
-    """`biased` is for a mean over classes: their small biases add up while their noise cancels."""
-    sample, confidence = sample_of(evidence), evidence.settings.confidence
+    """`biased` is for a mean over classes: their small biases add up while their noise cancels.
+
+    `of_cells` is for a metric that depends on which class is taken for which.
+    """
+    confusion, confidence = evidence.summary.confusion, evidence.settings.confidence
+    coarse = bool(confusion and len(confusion.cells.mass) > _MOST_CELLS) and not (
+        of_cells or evidence.clustered
+    )
+    sample = (
+        evidence.once("margins", lambda: _margin_sample(evidence))
+        if coarse
+        else sample_of(evidence)
+    )
     plain, *ends = evidence.once(
-        "ends", lambda: list(map(sample.counts, draw_ends(sample, confidence, evidence.random())))
+        ("ends", coarse),
+        lambda: list(map(sample.counts, draw_ends(sample, confidence, evidence.random()))),
     )
     lows, highs = zip(
         *(quantiles(value(end), level_for(sample, confidence)) for end in ends), strict=True
@@ -241,12 +292,15 @@ def delta_limits(
     at = sample.mass.nonzero()[0]
     if len(at) * len(sample.mass) > _MOST_VALUES:
         return None
-    nudges = np.zeros((len(at), len(sample.mass)))
-    nudges[np.arange(len(at)), at] = 1e-5 * sample.mass[at]
+
+    def nudged() -> list[Counts]:
+        nudges = np.zeros((len(at), len(sample.mass)))
+        nudges[np.arange(len(at)), at] = 1e-5 * sample.mass[at]
+        return [sample.counts(sample.mass + way) for way in (0, nudges, -nudges)]
+
     with np.errstate(all="ignore"):
         centre, up, down = (
-            np.log(value(sample.counts(mass))) if log else value(sample.counts(mass))
-            for mass in (sample.mass, sample.mass + nudges, sample.mass - nudges)
+            np.log(value(c)) if log else value(c) for c in evidence.once("nudged", nudged)
         )
         slopes = (up - down) / (2e-5 * sample.mass[at])
     if sample.clusters is None:
@@ -266,11 +320,13 @@ def cell_interval(metric: Metric, evidence: Evidence) -> Interval:
     def value(counts: Counts) -> Any:
         return label_ratio(metric, counts, evidence.binary, evidence.settings.prevalence).value
 
-    found = (
-        delta_limits(value, evidence, log=metric.bounds == UNBOUNDED) if evidence.classic else None
-    )
-    return found or drawn_limits(
-        value,
-        evidence,
-        biased=metric.average in ("macro", "weighted") and metric.bounds != UNBOUNDED,
-    )
+    summary = evidence.summary
+    assert summary.by_class is not None
+    plain = summary.marks is None and not summary.weighted and not evidence.clustered
+    plenty = plain and len(summary.support) < 30 and np.min(summary.by_class[:3]) >= _PLENTY
+    if (evidence.classic or plenty) and (
+        found := delta_limits(value, evidence, log=metric.bounds == UNBOUNDED)
+    ):
+        return found
+    biased = metric.average in ("macro", "weighted") and metric.bounds != UNBOUNDED
+    return drawn_limits(value, evidence, biased=biased, of_cells=metric.name.startswith("kappa_"))

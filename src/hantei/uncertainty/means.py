@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy import special
+import scipy
 
 from hantei.formulas.moments import Moments
 from hantei.formulas.table import Metric, Ratio
@@ -68,7 +68,7 @@ def _gamma_limits(
     def quantile(mean: float, variance: float, level: float) -> float:
         if not variance > 0:
             return mean
-        return float(special.gammaincinv(mean**2 / variance, level) * variance / mean)
+        return float(scipy.special.gammaincinv(mean**2 / variance, level) * variance / mean)
 
     tail, unseen = (1 - confidence) / 2, np.log(size + 1) / size
     return quantile(mean, variance, tail), quantile(mean + unseen, variance + unseen**2, 1 - tail)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy
 
 from hantei.counts.cells import Counts, histogram
 from hantei.counts.dealing import deal
@@ -179,10 +179,10 @@ def _linearised(metric: Metric, gap: float, old: Evidence, new: Evidence) -> Tes
     deviation = math.sqrt(variance)
     tail: Any
     if old.classic:
-        half, tail = normal_quantile(confidence), special.ndtr(-abs(gap) / deviation)
+        half, tail = normal_quantile(confidence), scipy.special.ndtr(-abs(gap) / deviation)
     else:
         half = student_quantile(confidence, units)
-        tail = special.stdtr(max(units - 1, 1), -abs(gap) / deviation)
+        tail = scipy.special.stdtr(max(units - 1, 1), -abs(gap) / deviation)
     return Test(
         gap - float(half) * deviation,
         gap + float(half) * deviation,
@@ -229,7 +229,8 @@ def _units(old: Evidence, new: Evidence) -> Units:
         old.random(),
         [old.rows, new.rows],
     )
-    cells = len(sample.mass)
+    cells, place = len(sample.mass), sample.place
+    assert place is not None
     if old.clustered:
         unit, units = merged_clusters(old.rows, cells, random)
         times = np.ones(units, np.int64)
@@ -247,9 +248,7 @@ def _units(old: Evidence, new: Evidence) -> Units:
             which, unit, count = deal(times, units, random)
             examples, times = examples[which], np.ones(units, np.int64)
         models = [replace(rows.take(examples), count=count) for rows in models]
-    before, after = (
-        group_table(unit, units, sample.place(rows), cells, rows.mass) for rows in models
-    )
+    before, after = (group_table(unit, units, place(rows), cells, rows.mass) for rows in models)
     return Units(sample, before, after, times)
 
 
@@ -297,18 +296,20 @@ def _of_labels(metric: Metric, gap: float, old: Evidence, new: Evidence) -> Test
     if metric.name not in _SWAPPABLE or restated(metric, prevalence):
         tail = min(max(map(_share_beyond, (side * one, side * other))) for side in (1, -1))
         if sample.clusters is not None:
-            tail = float(special.stdtr(len(sample.clusters) - 1, special.ndtri(min(tail, 0.5))))
+            tail = float(
+                scipy.special.stdtr(len(sample.clusters) - 1, scipy.special.ndtri(min(tail, 0.5)))
+            )
         return Test(low, high, "paired-dirichlet" + suffix(old), min(2 * tail, 1.0) if gap else 1.0)
     # A swap that leaves the metric undefined counts against the difference.
     beyond = np.count_nonzero(~(np.abs(swapped) < abs(gap) - 1e-9))
     p_value = (beyond + 1) / (len(swapped) + 1)
     if len(swapped) < FEWEST_FOR_QUANTILES and np.isfinite(swapped).all() and swapped.any():
-        p_value = 2 * special.stdtr(len(swapped), -abs(gap) / np.sqrt(np.mean(swapped**2)))
+        p_value = 2 * scipy.special.stdtr(len(swapped), -abs(gap) / np.sqrt(np.mean(swapped**2)))
     return Test(low, high, "paired-permutation" + suffix(old), float(p_value))
 
 
 def _share_beyond(draws: Array) -> float:
     """The share of the draws that are not below zero."""
     if len(draws) < FEWEST_FOR_QUANTILES and np.isfinite(draws).all() and draws.std():
-        return float(special.stdtr(len(draws), draws.mean() / draws.std(ddof=1)))
+        return float(scipy.special.stdtr(len(draws), draws.mean() / draws.std(ddof=1)))
     return float(np.count_nonzero(~(draws < 0)) + 1) / (len(draws) + 1)

@@ -5,7 +5,7 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy import special
+import scipy
 
 from hantei.inputs.arrays import Array
 
@@ -25,7 +25,9 @@ def rows_needed(rate: float, confidence: float) -> int:
 
 def _chance(right: Any, rows: Any, rate: float) -> Any:
     """The probability of so many right or more, if the true rate were `rate`."""
-    return np.where(right > 0, special.betainc(np.maximum(right, 1), rows - right + 1, rate), 1.0)
+    return np.where(
+        right > 0, scipy.special.betainc(np.maximum(right, 1), rows - right + 1, rate), 1.0
+    )
 
 
 def errors_allowed(rows: int, rate: float, confidence: float) -> int:

@@ -7,28 +7,34 @@ how that number of rows is found.
 from typing import Any
 
 import numpy as np
-from scipy import special
+import scipy
 
 from hantei.formulas.table import Ratio
+from hantei.parallel import each
 
+# A beta quantile costs about this many simple passes over a value.
+_QUANTILE_WORK = 1000
 #: How many observed errors the cautious guess at a variance counts for.
 PRIOR_ERRORS = 1.0
 
 
 def normal_quantile(confidence: float) -> float:
-    return float(special.ndtri((1 + confidence) / 2))
+    return float(scipy.special.ndtri((1 + confidence) / 2))
 
 
 def student_quantile(confidence: float, groups: Any) -> Any:
-    return special.stdtrit(np.maximum(groups - 1, 1), (1 + confidence) / 2)
+    return scipy.special.stdtrit(np.maximum(groups - 1, 1), (1 + confidence) / 2)
 
 
 def beta_limits(share: Any, size: Any, confidence: float, extra: float = 1.0) -> tuple[Any, Any]:
     """Limits from `extra` more rows against each end. With 1, Clopper and Pearson's (1934)."""
     tail, hits, misses = (1 - confidence) / 2, share * size, (1 - share) * size
-    low = special.betaincinv(hits + (1 - extra), misses + extra, tail)
-    high = 1 - special.betaincinv(misses + (1 - extra), hits + extra, tail)
-    return np.where(share <= 0, 0.0, low), np.where(share >= 1, 1.0, high)
+    low, high = each(
+        lambda sides: scipy.special.betaincinv(sides[0] + (1 - extra), sides[1] + extra, tail),
+        [(hits, misses), (misses, hits)],
+        _QUANTILE_WORK * np.size(hits),
+    )
+    return np.where(share <= 0, 0.0, low), np.where(share >= 1, 1.0, 1 - high)
 
 
 def wilson(share: Any, size: Any, confidence: float) -> tuple[Any, Any]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy import special
+import scipy
 
 from hantei.inputs.arrays import Array
 
@@ -11,7 +11,7 @@ from hantei.inputs.arrays import Array
 def mcnemar(gained: float, lost: float) -> float:
     """The exact two-sided p-value of so many rows changing each way (McNemar 1947)."""
     fewer, more = sorted((gained, lost))
-    return min(1.0, 2 * float(special.betainc(more, fewer + 1, 0.5))) if more else 1.0
+    return min(1.0, 2 * float(scipy.special.betainc(more, fewer + 1, 0.5))) if more else 1.0
 
 
 def holm(p_values: Array) -> Array:
@@ -44,8 +44,12 @@ def worse_than_rest(share: Array, size: Array, mass: Array) -> tuple[Array, Arra
         pooled = (right + rest_right) / (size + rest_size)
         deviations = (share - rest) / np.sqrt(pooled * (1 - pooled) * (1 / size + 1 / rest_size))
     p_values = np.where((size > 0) & (rest_size > 1e-9), 1.0, np.nan)
-    # The others cannot reach any usual level, and are not worth the integral.
-    at = (deviations < -1) & (share * size < size) & (rest_right > 0)
+    # The others cannot reach any usual level once corrected, and are not worth the integral.
+    at = (
+        (scipy.special.ndtr(deviations) < min(0.11, 5 / len(share)))
+        & (share * size < size)
+        & (rest_right > 0)
+    )
     own = np.array([right[at] + 1, (size - right)[at]])
     other = np.array([rest_right[at], (rest_size - rest_right)[at] + 1])
     # P(own > other), integrated over whichever is known more closely.
@@ -59,5 +63,5 @@ def worse_than_rest(share: Array, size: Array, mass: Array) -> tuple[Array, Arra
 def _below(narrow: Array, wide: Array) -> Any:
     """The probability that one beta variable is below another."""
     nodes, weights = np.polynomial.hermite_e.hermegauss(12)
-    points = special.betaincinv(narrow[0], narrow[1], special.ndtr(nodes)[:, None])
-    return weights @ special.betainc(wide[1], wide[0], 1 - points) / weights.sum()
+    points = scipy.special.betaincinv(narrow[0], narrow[1], scipy.special.ndtr(nodes)[:, None])
+    return weights @ scipy.special.betainc(wide[1], wide[0], 1 - points) / weights.sum()
