@@ -86,3 +86,12 @@ def test_the_rest_is_pooled_by_its_rows_not_by_their_certainty():
     assert [(item.value, item.worse[0].rest) for item in slices if item.flagged] == [
         ("c", pytest.approx(248 / 300))
     ]
+
+
+def test_many_bad_groups_are_counted_rather_than_listed():
+    group = np.repeat(np.arange(20), 200)
+    truth = np.tile([0, 1], 2000)
+    ev = evaluate(truth, np.where(group < 6, 0, truth), by=group)
+    assert [finding.code for finding in ev.findings].count("slice-worse") == 6
+    text = " ".join(ev.to_text().split())
+    assert text.count("beyond chance") == 3 and "In all, 6 groups" in text

@@ -217,7 +217,8 @@ def _evaluation(ev: Evaluation, page: Page) -> dict[str, Any]:
             pairs = (
                 confused_pairs(ev.confusion, say, 5) if ev.confusion and len(ev.labels) > 2 else []
             )
-            content["beside"] += page.table("confused", pairs[1:], wide=False)
+            wide = bool(content["matrix"]) and len(ev.labels) > 5
+            content["beside"] += page.table("confused", pairs[1:], wide=wide)
             content["panels" if ev.confusion else "beside"][:0] = page.table("classes", classes)
     content["panels"] += [*page.slices(), *page.details(ev)]
     return content | {

@@ -25,6 +25,7 @@ _MAIN = {
     "f1_weighted", "roc_auc_ovr", "hamming_loss", "roc_auc_macro",
 }  # fmt: skip
 MOST_CLASSES_SHOWN = 15
+_MOST_SLICE_FINDINGS = 3
 
 
 def reading(ev: Evaluation, say: Voice, *, threshold: bool = True) -> Paragraph:
@@ -109,7 +110,13 @@ def verdict(ev: Evaluation, say: Voice) -> str:
 
 
 def finding_list(findings: Iterable[Finding], say: Voice) -> Bullets:
-    return Bullets([say.say(finding.phrase) for finding in findings], warning=True)
+    findings = list(findings)
+    slices = [finding for finding in findings if finding.code == "slice-worse"]
+    hidden = set(map(id, slices[_MOST_SLICE_FINDINGS:]))
+    lines = [say.say(finding.phrase) for finding in findings if id(finding) not in hidden]
+    if hidden:
+        lines.append(say("slice.more-flagged", groups=len(slices)))
+    return Bullets(lines, warning=True)
 
 
 def shown_metrics(ev: Evaluation, view: View) -> list[Metric]:
