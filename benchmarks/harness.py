@@ -85,7 +85,7 @@ def row(name, rows, ours, peer, theirs, target=None):
         milliseconds(ours),
         peer,
         milliseconds(theirs),
-        f"{ratio:.3g}×",
+        f"{ratio:,.0f}×" if ratio >= 100 else f"{ratio:.3g}×",
         goal,
     )
     print(f"| {' | '.join(cells)} |", flush=True)

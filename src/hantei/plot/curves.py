@@ -201,6 +201,7 @@ def scores(result: Any, ax: Axes | None = None, *, lang: str | None = None) -> A
             )
     _threshold_line(ax, result)
     ax.yaxis.set_major_formatter(percent_ticks())
+    ax.set_ymargin(0.25)  # Room for the legend above the bars.
     return finish(ax, say("plot.score"), say("plot.share-of-class"), "best")
 
 
