@@ -233,3 +233,21 @@ def test_the_short_cuts_for_large_matrices_agree_with_the_full_draws(monkeypatch
         assert (quick.low, quick.high) == pytest.approx(
             (full.low, full.high), abs=0.08 * (full.high - full.low)
         )
+
+
+def test_a_mean_over_many_small_classes_is_as_wide_as_it_varies():
+    random, truth = np.random.default_rng(0), np.repeat(np.arange(300), 4)
+    pred = np.where(random.random(len(truth)) < 0.6, truth, (truth + 1) % 300)
+    found = evaluate(truth, pred)["balanced_accuracy"]
+    # With classes of one size it is a proportion of all the rows.
+    wald = 2 * 1.96 * (0.6 * 0.4 / len(truth)) ** 0.5
+    assert 0.97 < (found.high - found.low) / wald < 1.2
+
+
+def test_with_many_misordered_rows_auc_is_little_wider_than_delong():
+    random, truth = np.random.default_rng(0), np.arange(20_200) < 200
+    score = random.normal(1.43 * truth, np.where(truth, 0.5, 1))
+    safe, usual = (
+        evaluate(truth, y_score=score, intervals=kind)["roc_auc"] for kind in ("safe", "classic")
+    )
+    assert 1 < (safe.high - safe.low) / (usual.high - usual.low) < 1.15

@@ -70,7 +70,7 @@ def reporting_errors(say: Voice) -> Iterator[None]:
 
 
 def loading_ahead(progress: Progress) -> Progress:
-    """During a long read, load what the intervals will need: parsing leaves the interpreter free."""
+    """During a long read, load what the intervals need: parsing leaves the interpreter free."""
     loader = threading.Thread(target=importlib.import_module, args=("scipy.special",))
 
     def update(file: str, share: float) -> None:

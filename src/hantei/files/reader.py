@@ -241,7 +241,7 @@ def _is_confidence(columns: Columns) -> bool:
         return True
     if len(pred.values) < 2 or score.low < 0 or score.high > 100:
         return False
-    # Whichever the answer, such a figure is at least half, and neither answer's lie above the other's.
+    # Such a figure is at least half for either answer, and the two answers' figures overlap.
     step = pred.rows // 20_000 + 1
     sides = [score.values[::step][pred.equals(value)[::step]] for value in pred.values]
     if not all(map(len, sides)):

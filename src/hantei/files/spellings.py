@@ -145,7 +145,7 @@ def unify(columns: Columns, declared: Sequence[Label] | None) -> Spellings:
 def _translations(
     tables: list[dict[Any, Label]], same: dict[Label, Label], declared: Sequence[Label]
 ) -> dict[Label, Label]:
-    """Where one column says both NG and 不良品, as joined files do, keep the truth's first words."""
+    """Where one column says both NG and 不良品, as joined files do, keep the truth's words."""
     columns: list[list[Any]] = [
         list(dict.fromkeys(same.get(label, label) for label in table.values())) for table in tables
     ]

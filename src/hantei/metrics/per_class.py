@@ -114,7 +114,7 @@ class Averager(NamedTuple):
 
 
 def support_of(averager: Averager, labels: Any) -> Array:
-    """Each class's rows. Weights are summed in the order of the rows, since reports print them in full."""
+    """Each class's rows. Weights are summed in row order, since reports print them in full."""
     pair = averager.pair
     if pair.weight is None or pair.multilabel:
         return as_counted(averager.counts.tp + averager.counts.fn, pair)

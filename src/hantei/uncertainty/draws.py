@@ -249,10 +249,12 @@ def drawn_limits(
     evidence: Evidence,
     *,
     biased: bool = False,
+    widen: float = 1.0,
     of_cells: bool = False,
 ) -> Interval:
     """`biased` is for a mean over classes: their small biases add up while their noise cancels.
 
+    `widen` is how much more the estimate varies than the draws do.
     `of_cells` is for a metric that depends on which class is taken for which.
     """
     confusion, confidence = evidence.summary.confusion, evidence.settings.confidence
@@ -272,6 +274,9 @@ def drawn_limits(
         *(quantiles(value(end), level_for(sample, confidence)) for end in ends), strict=True
     )
     low, high = np.fmin(*lows), np.fmax(*highs)
+    if widen > 1:
+        more = (widen - 1) * normal_quantile(confidence) * np.nan_to_num(value(plain).std())
+        low, high = low - more, high + more
     if biased:
         # The draws stray from the estimate as the estimate does from the truth. One shift undoes
         # the first, and the interval reaches as far as a second would.
@@ -316,6 +321,16 @@ def delta_limits(
     return Interval(low, high, ("log" if log else "delta") + suffix(evidence))
 
 
+def _small_class_effect(units: Array) -> float:
+    """Draws on a class of n rows show only (n - 1) / (n + 1) of its variance.
+
+    The added row makes up for that in one class, but not in a mean over many.
+    """
+    units = units[units > 0]
+    shown = (np.maximum(units - 1, 0) / (units + 1) / units).sum()
+    return float(np.sqrt((1 / units).sum() / shown)) if shown else 1.0
+
+
 def cell_interval(metric: Metric, evidence: Evidence) -> Interval:
     def value(counts: Counts) -> Any:
         return label_ratio(metric, counts, evidence.binary, evidence.settings.prevalence).value
@@ -329,4 +344,8 @@ def cell_interval(metric: Metric, evidence: Evidence) -> Interval:
     ):
         return found
     biased = metric.average in ("macro", "weighted") and metric.bounds != UNBOUNDED
-    return drawn_limits(value, evidence, biased=biased, of_cells=metric.name.startswith("kappa_"))
+    even = not evidence.binary and (metric.average == "macro" or metric.name == "balanced_accuracy")
+    widen = _small_class_effect(evidence.class_units()) if even else 1.0
+    return drawn_limits(
+        value, evidence, biased=biased, widen=widen, of_cells=metric.name.startswith("kappa_")
+    )

@@ -192,7 +192,7 @@ def _linearised(metric: Metric, gap: float, old: Evidence, new: Evidence) -> Tes
 
 
 def _unseen_disagreement(metric: Metric, evidence: Evidence, units: float) -> tuple[float, float]:
-    """The variance from one more row of each class on which the models part, and the units behind it.
+    """The variance from one more row of each class on which the models part, and its units.
 
     A small sample often has no such row, and would then show a difference as certain.
     """

@@ -25,8 +25,10 @@ from hantei.uncertainty.proportions import suffix
 from hantei.uncertainty.shares import beta_limits, clustered, worth
 
 # The guess at a variance while few pairs are misordered, as a share of the most it can be, and
-# the rows added against each end. Both come from the coverage study in benchmarks/coverage.py.
+# the rows added against each end. Both come from the coverage study in benchmarks/coverage.
 CAUTION = {"roc_auc": (0.75, 0.75), "average_precision": (1.0, 1.0)}
+# With about this many misordered rows, AUC's variance can be read from the sample.
+_FADE = 20
 
 
 class Spread(NamedTuple):
@@ -122,7 +124,7 @@ def _averaged(spread: Spread, shares: Array, summary: Summary) -> Spread:
 def _rows_worth(name: str, spread: Spread) -> Array:
     value, variance, size = spread
     if name == "roc_auc":
-        return 1 / (1 / worth(value, variance, size, CAUTION[name][0])).sum(axis=0)  # type: ignore[no-any-return]
+        return 1 / (1 / worth(value, variance, size, CAUTION[name][0], _FADE)).sum(axis=0)  # type: ignore[no-any-return]
     return worth(value, variance.sum(axis=0), size[0], CAUTION[name][0])  # type: ignore[no-any-return]
 
 

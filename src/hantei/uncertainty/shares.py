@@ -49,15 +49,17 @@ def shrunk(seen: Any, cautious: Any, errors: Any) -> Any:
     return (errors * seen + PRIOR_ERRORS * cautious) / (errors + PRIOR_ERRORS)
 
 
-def worth(share: Any, variance: Any, size: Any, cautious: float = 1.0) -> Any:
+def worth(share: Any, variance: Any, size: Any, cautious: float = 1.0, fade: float = np.inf) -> Any:
     """The number of yes/no rows whose proportion would vary as this mean of `size` rows does.
 
-    `cautious` is the guess at the variance, as a share of that of `size` yes/no rows.
+    `cautious` is the guess at the variance, as a share of that of `size` yes/no rows. At `fade`
+    errors it has lost half its weight.
     """
     most = share * (1 - share)
     # At 0 or 1, but for rounding, nothing is seen.
     seen = np.where(most > 1e-9, Ratio(variance * size, most).value, cautious)
     errors = size * np.minimum(share, 1 - share)
+    errors = errors * (1 + (errors / fade) ** 2)
     return Ratio(size, shrunk(seen, np.maximum(seen, cautious), errors)).value
 
 
