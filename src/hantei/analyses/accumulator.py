@@ -150,9 +150,7 @@ class Accumulator:
     def _add(self, columns: Columns) -> None:
         self._pile.add(columns)
         truth = columns.truth
-        plain = (
-            columns.cluster is None and not columns.by and self.settings.intervals != "bootstrap"
-        )
+        plain = not columns.by and not self.settings.needs_rows(columns.cluster)
         if (
             isinstance(truth, Numbers)
             and plain

@@ -191,7 +191,7 @@ def evaluated(
 ) -> Evaluation:
     summary = summarize(rows, spread=settings.intervals != "none")
     refuse_reversed(summary)
-    needed = keep_rows or rows.cluster is not None or settings.intervals == "bootstrap"
+    needed = keep_rows or settings.needs_rows(rows.cluster)
     slicings = [
         slice_rows(rows, groups_of(name, coded, settings.bins, rows.count), settings)
         for name, coded in columns.by.items()

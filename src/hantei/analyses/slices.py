@@ -128,7 +128,7 @@ def slice_rows(rows: Rows, groups: Groups, settings: Settings) -> Slicing:
     settings, size = slice_settings(settings), len(groups.names)
     order, spans = rows_of_groups(groups.codes, size)
     sizes = histogram(groups.codes, size, rows.count).tolist()
-    needs_rows = rows.cluster is not None or settings.intervals == "bootstrap"
+    needs_rows = settings.needs_rows(rows.cluster)
     if rows.scheme.mode == "binary" and not needs_rows and not settings.metrics:
         summary = _side_by_side(rows, groups, order, spans)
         return Slicing(

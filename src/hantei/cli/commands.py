@@ -36,7 +36,7 @@ from hantei.jobs import run_comparison, run_evaluation, run_thresholds
 from hantei.language import Phrase, Voice
 from hantei.loading import Progress
 from hantei.presentation.output import FORMATS, render, save
-from hantei.presentation.writing import check_target
+from hantei.presentation.writing import SHEET_SUFFIXES, check_target
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -131,7 +131,7 @@ def _files(paths: list[str], shared: Shared, data: Data) -> list[File]:
     for path in shared.output or ():
         check_target(path, FORMATS, names)
     if data.errors:
-        check_target(data.errors, (".csv", ".xlsx"), names)
+        check_target(data.errors, SHEET_SUFFIXES, names)
     return files
 
 

@@ -1,6 +1,6 @@
 """One model's rows, reduced once to all that its metrics need."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -19,7 +19,7 @@ from hantei.formulas.table import METRICS, Metric, Ratio
 from hantei.inputs.arrays import Array
 from hantei.inputs.rows import Rows
 from hantei.inputs.scheme import Scheme
-from hantei.parallel import BLOCK, each
+from hantei.parallel import BLOCK, T, each
 
 EVERYTHING = ("counts", "steps", "pairs", "rows", "table")
 
@@ -64,12 +64,7 @@ class Summary:
         if not isinstance(self.pairs, Rows):
             return self.pairs
         rows = equal_classes(self.pairs, self.support)
-        work = len(rows) * rows.score_columns if len(rows) > BLOCK // 8 else 0
-        return each(
-            lambda column: RankSums.of_auc(ranking_of(rows, column)),
-            range(rows.score_columns),
-            work,
-        )
+        return _each_column(lambda column: RankSums.of_auc(ranking_of(rows, column)), rows)
 
     def __getstate__(self) -> dict[str, Any]:
         pairs = self.pair_ranks
@@ -176,8 +171,12 @@ def ranking_of(rows: Rows, column: int) -> ScoreCounts:
 
 def rankings_of(rows: Rows) -> list[ScoreCounts]:
     """The score table of each column."""
+    return _each_column(partial(ranking_of, rows), rows)
+
+
+def _each_column(function: Callable[[int], T], rows: Rows) -> list[T]:
     work = len(rows) * rows.score_columns if len(rows) > BLOCK // 8 else 0
-    return each(partial(ranking_of, rows), range(rows.score_columns), work)
+    return each(function, range(rows.score_columns), work)
 
 
 def equal_classes(rows: Rows, support: Array) -> Rows:

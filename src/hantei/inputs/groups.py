@@ -53,7 +53,8 @@ def groups_of(column: str, coded: Coded, bins: int, count: Array | None = None) 
     else:
         if len(values) > MOST_SLICES:
             raise InputError("too-many-slices", name=coded.name, most=MOST_SLICES)
-        listed = [value for value in coded.order or () if value in set(values)]
+        present = set(values)
+        listed = [value for value in coded.order or () if value in present]
         listed = listed or sorted(values, key=None if numeric else str)
         position = {value: at for at, value in enumerate(listed)}
         table, names = (

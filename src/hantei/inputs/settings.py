@@ -52,6 +52,10 @@ class Settings:
     calibration: bool = False
     bins: int = 5
 
+    def needs_rows(self, cluster: object) -> bool:
+        """Whether the intervals take the rows themselves, and not their counts alone."""
+        return cluster is not None or self.intervals == "bootstrap"
+
     def __post_init__(self) -> None:
         check_choice("intervals", self.intervals, get_args(Intervals))
         check_choice("missing", self.missing, get_args(Missing))

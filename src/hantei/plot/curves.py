@@ -26,6 +26,7 @@ from hantei.plot.style import (
     models_of,
     percent_ticks,
     short,
+    unit_square,
 )
 from hantei.presentation.wording import number, title
 
@@ -90,12 +91,6 @@ def _mark(ax: Axes, result: Any, across: Any, up: Any) -> None:
         )
 
 
-def _unit_square(ax: Axes) -> None:
-    ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
-    ax.xaxis.set_major_formatter(percent_ticks())
-    ax.yaxis.set_major_formatter(percent_ticks())
-
-
 def roc(result: Any, ax: Axes | None = None, *, lang: str | None = None) -> Axes:
     """Recall against the false alarm rate, with the AUC and the diagonal of chance."""
     lines, ax, say = _lines(result), axes(ax), View(lang).voice
@@ -105,7 +100,7 @@ def roc(result: Any, ax: Axes | None = None, *, lang: str | None = None) -> Axes
         ax.plot(*points, label=_named(line, "roc_auc", len(lines), say), **look(at))
     ax.plot([0, 1], [0, 1], label=say("plot.chance"), **REFERENCE)
     _mark(ax, result, label.fpr, label.recall)
-    _unit_square(ax)
+    unit_square(ax)
     return finish(ax, say("plot.fpr"), say("plot.recall"), "lower right")
 
 
@@ -135,7 +130,7 @@ def precision_recall(result: Any, ax: Axes | None = None, *, lang: str | None = 
     ):
         ax.axhline(*shares, label=say("plot.prevalence", share=min(shares)), **REFERENCE)
     _mark(ax, result, label.recall, label.precision)
-    _unit_square(ax)
+    unit_square(ax)
     return finish(ax, say("plot.recall"), say("plot.precision"), "best")
 
 

@@ -16,6 +16,7 @@ from hantei.plot.style import (
     models_of,
     percent_ticks,
     short,
+    unit_square,
 )
 
 
@@ -34,9 +35,7 @@ def calibration(result: Any, ax: Axes | None = None, *, lang: str | None = None)
             **look(at),
         )
     ax.plot([0, 1], [0, 1], label=say("plot.perfect"), **REFERENCE)
-    ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
-    for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_formatter(percent_ticks())
+    unit_square(ax)
     binary = all(ev.scheme.mode == "binary" for ev in models.values())
     return finish(
         ax, say("plot.given" if binary else "plot.given-top"), say("plot.came-true"), "best"

@@ -68,6 +68,12 @@ def percent_ticks() -> Formatter:
     return FuncFormatter(lambda share, _: f"{100 * share:.6g}%")
 
 
+def unit_square(ax: Axes) -> None:
+    ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+    ax.xaxis.set_major_formatter(percent_ticks())
+    ax.yaxis.set_major_formatter(percent_ticks())
+
+
 def short(label: object) -> str:
     text = visible(str(label))
     return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"

@@ -154,6 +154,7 @@ def _matrix(ev: Evaluation, view: View) -> dict[str, Any] | None:
         "down": axes[0],
         "across": axes[1],
         "named": ev.positive is not None,
+        "wide": len(ev.labels) > 5,
     }
 
 
@@ -217,7 +218,7 @@ def _evaluation(ev: Evaluation, page: Page) -> dict[str, Any]:
             pairs = (
                 confused_pairs(ev.confusion, say, 5) if ev.confusion and len(ev.labels) > 2 else []
             )
-            wide = bool(content["matrix"]) and len(ev.labels) > 5
+            wide = bool(content["matrix"] and content["matrix"]["wide"])
             content["beside"] += page.table("confused", pairs[1:], wide=wide)
             content["panels" if ev.confusion else "beside"][:0] = page.table("classes", classes)
     content["panels"] += [*page.slices(), *page.details(ev)]

@@ -7,9 +7,8 @@ from typing import Any
 import polars as pl
 
 from hantei.errors import InputError
-from hantei.presentation.writing import check_target, write_whole
+from hantei.presentation.writing import SHEET_SUFFIXES, check_target, write_whole
 
-SHEET_SUFFIXES = (".csv", ".xlsx")
 _MOST_SHEET_ROWS = 1_048_575
 # A number that Excel would show as it stands.
 _NUMBER = r"^-?(0|[1-9]\d{0,10})(\.\d+)?(e[-+]\d+)?$"

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from hantei.errors import InputError
 
+SHEET_SUFFIXES = (".csv", ".xlsx")
+
 
 def check_target(
     path: str | os.PathLike[str], suffixes: Iterable[str], inputs: Iterable[str] = ()

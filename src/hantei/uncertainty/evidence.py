@@ -45,8 +45,11 @@ class Evidence:
         if (rows := self.clustered) is None:
             return self.summary.effective_support
         classes = range(len(self.summary.support))
-        return np.nan_to_num(
-            [effective_count(by_cluster(rows, rows.belongs(rows.truth, k))) for k in classes]
+        return self.once(
+            "class units",
+            lambda: np.nan_to_num(
+                [effective_count(by_cluster(rows, rows.belongs(rows.truth, k))) for k in classes]
+            ),
         )
 
     def __getstate__(self) -> dict[str, Any]:

@@ -199,11 +199,10 @@ def _unseen_disagreement(metric: Metric, evidence: Evidence, units: float) -> tu
     if metric.reads == "counts":
         return 1 / units**2, units
     support = evidence.summary.support
-    shares = (
-        np.ones(2)
-        if evidence.binary
-        else class_shares(support, metric.average) / class_shares(support, metric.average).sum()
-    )
+    shares = np.ones(2)
+    if not evidence.binary:
+        shares = class_shares(support, metric.average)
+        shares = shares / shares.sum()
     sizes, shares = evidence.class_units()[support > 0], shares[support > 0]
     # A rare class brings most of the variance and few degrees of freedom (Satterthwaite 1946).
     parts = shares**2 / sizes
