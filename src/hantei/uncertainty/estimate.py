@@ -2,20 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple, SupportsFloat
+from dataclasses import dataclass, field, fields
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from hantei.arithmetic import Values
 from hantei.inputs.arrays import Array
 from hantei.language import Message
 
 
-@dataclass(frozen=True, slots=True)
-class Estimate:
-    """A metric's value and its interval. In arithmetic and comparisons it acts as the value.
+@dataclass(frozen=True, slots=True, eq=False)
+class Estimate(float):
+    """A metric's value and its interval. It is a `float` of that value.
 
     Attributes:
         value: NaN where it is undefined.
@@ -43,64 +42,28 @@ class Estimate:
     _reason: Message | None = field(default=None, compare=False)
     optimistic: bool = False
 
+    def __new__(cls, value: float, *_: object, **__: object) -> Self:
+        return float.__new__(cls, value)
+
     @property
     def reason(self) -> str | None:
         """Why the value is undefined or infinite, if it is."""
         return None if self._reason is None else str(self._reason)
 
-    def __float__(self) -> float:
-        return self.value
+    def __eq__(self, other: object) -> bool:
+        """Two estimates are equal if their intervals are too."""
+        if not isinstance(other, Estimate):
+            return float.__eq__(self, other)
+        compared = [entry.name for entry in fields(self) if entry.compare]
+        return type(other) is type(self) and (
+            [getattr(self, name) for name in compared]
+            == [getattr(other, name) for name in compared]
+        )
 
-    def __round__(self, digits: int | None = None) -> float:
-        return round(self.value, digits)
+    def __ne__(self, other: object) -> bool:
+        return not self == other
 
-    def __lt__(self, other: SupportsFloat) -> bool:
-        return self.value < float(other)
-
-    def __le__(self, other: SupportsFloat) -> bool:
-        return self.value <= float(other)
-
-    def __gt__(self, other: SupportsFloat) -> bool:
-        return self.value > float(other)
-
-    def __ge__(self, other: SupportsFloat) -> bool:
-        return self.value >= float(other)
-
-    def __add__(self, other: SupportsFloat) -> float:
-        return self.value + float(other)
-
-    def __radd__(self, other: SupportsFloat) -> float:
-        return float(other) + self.value
-
-    def __sub__(self, other: SupportsFloat) -> float:
-        return self.value - float(other)
-
-    def __rsub__(self, other: SupportsFloat) -> float:
-        return float(other) - self.value
-
-    def __mul__(self, other: SupportsFloat) -> float:
-        return self.value * float(other)
-
-    def __rmul__(self, other: SupportsFloat) -> float:
-        return float(other) * self.value
-
-    def __truediv__(self, other: SupportsFloat) -> float:
-        return self.value / float(other)
-
-    def __rtruediv__(self, other: SupportsFloat) -> float:
-        return float(other) / self.value
-
-    def __pow__(self, exponent: SupportsFloat) -> float:
-        return math.pow(self.value, exponent)
-
-    def __neg__(self) -> float:
-        return -self.value
-
-    def __abs__(self) -> float:
-        return abs(self.value)
-
-    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
-        return np.array(self.value, dtype)
+    __hash__ = float.__hash__
 
     def __format__(self, spec: str) -> str:
         return format(self.value, spec) if spec else repr(self)
@@ -116,7 +79,7 @@ class Estimate:
         return f"{type(self).__name__}({', '.join(parts)})"
 
 
-@dataclass(frozen=True, slots=True, repr=False)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Difference(Estimate):
     """A candidate's figure less the baseline's. The interval is not corrected for other tests.
 
