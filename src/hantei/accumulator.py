@@ -53,21 +53,7 @@ class Accumulator:
         Raises:
             InputError: An option has a value that it cannot take.
         """
-        settings = Settings(
-            pos_label=pos_label,
-            labels=labels,
-            threshold=threshold,
-            lower_is_positive=lower_is_positive,
-            task=task,
-            prevalence=prevalence,
-            confidence=confidence,
-            intervals=intervals,
-            missing=missing,
-            seed=seed,
-            metrics=metrics,
-            calibration=calibration,
-            bins=bins,
-        )
+        settings = Settings.among(locals())
         self._stream = BatchStream.empty(settings)
         self._lock = threading.Lock()
 

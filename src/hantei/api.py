@@ -74,21 +74,7 @@ def evaluate(
         ([[3, 2], [1, 2]], 0.5)
     """
     request = Request(y_true, lone(y_pred), lone(y_score), sample_weight, count, cluster, by)
-    settings = Settings(
-        pos_label=pos_label,
-        labels=labels,
-        threshold=threshold,
-        lower_is_positive=lower_is_positive,
-        task=task,
-        prevalence=prevalence,
-        confidence=confidence,
-        intervals=intervals,
-        missing=missing,
-        seed=seed,
-        metrics=metrics,
-        calibration=calibration,
-        bins=bins,
-    )
+    settings = Settings.among(locals())
     if isinstance(y_true, Confusion):
         if any(
             column is not None
@@ -160,21 +146,7 @@ def compare(
         >>> result.verdicts["new"]
         Verdict(outcome='unclear', borderline=False, fixed=2, broken=0)
     """
-    settings = Settings(
-        pos_label=pos_label,
-        labels=labels,
-        threshold=threshold,
-        lower_is_positive=lower_is_positive,
-        task=task,
-        prevalence=prevalence,
-        confidence=confidence,
-        intervals=intervals,
-        missing=missing,
-        seed=seed,
-        metrics=metrics,
-        calibration=calibration,
-        bins=bins,
-    )
+    settings = Settings.among(locals())
     if is_distributed(data):
         raise InputError("needs-rows", metric="compare")
     preds, scores = (
@@ -249,18 +221,7 @@ def choose_threshold(
         raise InputError("predictions-unused")
     request = Request(y_true, lone(y_pred), lone(y_score), sample_weight, count, cluster)
     goal = read_goal(keep, maximize, cost_fn, cost_fp, in_sample)
-    settings = Settings(
-        pos_label=pos_label,
-        labels=labels,
-        lower_is_positive=lower_is_positive,
-        task=task,
-        prevalence=prevalence,
-        confidence=confidence,
-        intervals=intervals,
-        missing=missing,
-        seed=seed,
-        metrics=metrics,
-    )
+    settings = Settings.among(locals())
     if is_distributed(data):
         raise InputError("needs-rows", metric="choose_threshold")
     with load(request, data, settings, by_threshold=True) as (columns, settings, source):

@@ -2,9 +2,9 @@
 
 import math
 import numbers
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias, TypeGuard, get_args
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeGuard, get_args
 
 import numpy as np
 
@@ -15,6 +15,12 @@ from hantei.inputs.labels import Label
 TaskName: TypeAlias = Literal["binary", "multiclass", "multilabel"]
 Intervals: TypeAlias = Literal["safe", "classic", "bootstrap", "none"]
 Missing: TypeAlias = Literal["error", "drop"]
+
+#: One label, or several.
+Labels: TypeAlias = Label | Sequence[Label]
+
+#: In `abstain`, any answer that is no class of the truth, or is missing.
+ANY_OTHER = "*"
 
 _MOST_BINS = 999
 
@@ -41,6 +47,7 @@ class Settings:
     threshold: float | None = None
     lower_is_positive: bool = False
     task: TaskName | None = None
+    abstain: Labels | None = None
     prevalence: float | None = None
     confidence: float = 0.95
     intervals: Intervals = "safe"
@@ -49,6 +56,11 @@ class Settings:
     metrics: Sequence[str] = ()
     calibration: bool = False
     bins: int = 5
+
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any]) -> "Settings":
+        """From those of a public function's arguments that are settings."""
+        return cls(**{name: arguments[name] for name in _NAMES if name in arguments})
 
     @property
     def estimation(self) -> Estimation:
@@ -72,8 +84,12 @@ class Settings:
         given: object = () if self.metrics is None else self.metrics
         object.__setattr__(self, "metrics", as_texts(given))
         object.__setattr__(self, "pos_label", _plain_label(self.pos_label))
+        object.__setattr__(self, "abstain", _some_labels(self.abstain))
         if self.labels is not None:
             object.__setattr__(self, "labels", read_label_list(self.labels))
+
+
+_NAMES = [entry.name for entry in fields(Settings)]
 
 
 def as_texts(given: object) -> tuple[str, ...]:
@@ -107,6 +123,13 @@ def _plain_label(label: Label) -> Label:
     if hasattr(label, "item"):
         return label.item()
     return label.as_py() if hasattr(label, "as_py") else label
+
+
+def _some_labels(given: Labels) -> tuple[Label, ...] | None:
+    if given is None:
+        return None
+    are_several = isinstance(given, set | frozenset | list | tuple | range) or np.ndim(given)
+    return tuple(map(_plain_label, given if are_several else [given])) or None
 
 
 def read_label_list(labels: Iterable[Label]) -> tuple[Label, ...]:
