@@ -24,7 +24,7 @@ FUNCTIONS = [
         for own in CLASSES
         if not issubclass(own, Exception)
         for name, method in inspect.getmembers(own, inspect.isroutine)
-        if not name.startswith("_") and getattr(method, "__module__", "").startswith("hantei")
+        if not name.startswith("_") and str(getattr(method, "__module__", "")).startswith("hantei")
     ),
 ]
 

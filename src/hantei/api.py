@@ -16,7 +16,7 @@ from hantei.inputs.arrays import ArrayLike, named_columns
 from hantei.inputs.columns import Request, lone
 from hantei.inputs.labels import Label
 from hantei.inputs.preparation import prepare
-from hantei.inputs.settings import Intervals, Missing, Settings, TaskName
+from hantei.inputs.settings import Intervals, Labels, Missing, Settings, TaskName
 from hantei.inputs.source import Source
 from hantei.loading import load
 from hantei.results.comparison import Comparison
@@ -42,6 +42,7 @@ def evaluate(
     threshold: float | None = None,
     lower_is_positive: bool = False,
     task: TaskName | None = None,
+    abstain: Labels = None,
     sample_weight: ArrayLike = None,
     count: ArrayLike = None,
     cluster: ArrayLike = None,
@@ -116,6 +117,7 @@ def compare(
     threshold: float | None = None,
     lower_is_positive: bool = False,
     task: TaskName | None = None,
+    abstain: Labels = None,
     sample_weight: ArrayLike = None,
     count: ArrayLike = None,
     cluster: ArrayLike = None,

@@ -22,6 +22,10 @@ OPTIONS = {
     "task": (
         '"multiclass" or "multilabel" for one-hot truth; "binary" for one class against\nthe rest.'
     ),
+    "abstain": (
+        'Predictions that decide nothing: one, or a list. "*" is any that is no class of the\n'
+        "truth, or is missing. Their rows stay in the denominators."
+    ),
     "prevalence": (
         "The share of positives in real use, to which precision, NPV, accuracy and F\nare adjusted."
     ),

@@ -35,7 +35,7 @@ def load(
             raise InputError("id-needs-files")
         # The columns as they are now, whatever is later done to the frame.
         frame = None if data is None else named_columns(data)
-        columns = complete(read_columns(request, frame or data), settings.missing)
+        columns = complete(read_columns(request, frame or data), settings)
         refuse_confidence(columns)
         yield columns, settings, _in_memory(columns, frame or {})
         return

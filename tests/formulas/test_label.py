@@ -74,8 +74,10 @@ def test_a_score_equal_to_the_threshold_is_positive():
 def test_the_written_formula_is_the_one_that_is_computed(metric):
     metric = find_metric("f3") if metric.takes else metric
     written = metric.written.replace("×", "*").replace("β²", "9").replace("√", "sqrt")
-    expected = eval(written, {"TP": 13, "FP": 5, "FN": 7, "TN": 31, "sqrt": math.sqrt})
-    assert metric(Counts(13.0, 5.0, 7.0, 31.0)).value == pytest.approx(expected)
+    for up, un in [(0, 0), (3.0, 11.0)] if metric.is_rate or not metric.whole_matrix else [(0, 0)]:
+        cells = {"TP": 13.0, "FP": 5.0, "FN": 7.0, "TN": 31.0, "UP": up, "UN": un}
+        expected = eval(written, {**cells, "sqrt": math.sqrt})
+        assert metric(Counts.of(cells.values())).value == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("weighted", [False, True])

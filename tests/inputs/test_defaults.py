@@ -72,11 +72,10 @@ def test_no_model_wins_by_leaving_rows_blank(tmp_path, role, way):
         given = {"data": [tmp_path / "old.csv", tmp_path / "new.csv"], "id": "id"}
         for path in given["data"]:
             frame[["id", "label"]].assign(**{role: frame[path.stem]}).to_csv(path, index=False)
-    if role == "pred":
-        with pytest.raises(InputError, match="100 rows"):
-            hantei.compare("label", missing="drop", **given)
-        return
     result = hantei.compare("label", missing="drop", **given)
+    if role == "pred":
+        assert result.models["new"]["accuracy"].fraction == (300, 400)
+        return
     assert result.verdicts["new"].outcome == "unclear" and "No verdict" in str(result)
     assert not any(result.check("diff.roc_auc>=0", "recall>=0.5"))
 

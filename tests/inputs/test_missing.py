@@ -57,10 +57,10 @@ def test_dropped_rows_that_differ_from_the_rest_get_a_warning(report):
 
 
 def test_dropping_is_not_offered_to_a_model_that_gave_no_answer(cli, write):
-    old, new = write("id,label,pred\n1,1,1\n2,0,1\n3,0,0\n", "old.csv"), write("id,label,pred\n1,1,1\n2,0,\n3,0,0\n", "new.csv")  # fmt: skip
+    old, new = write("id,label,score\n1,1,1\n2,0,1\n3,0,0\n", "old.csv"), write("id,label,score\n1,1,1\n2,0,\n3,0,0\n", "new.csv")  # fmt: skip
     assert "would favour the model" in cli("compare", old, new, "--id", "id").err
     with pytest.raises(hantei.InputError, match="would favour it"):
-        hantei.compare([1, 0, 0], {"old": [1, 1, 0], "new": [1, None, 0]})
+        hantei.compare([[1, 1], [0, 1]], {"old": [[1, 0], [0, 1]], "new": [[1, 1], [None, 0]]})
 
 
 def test_a_layout_with_blank_cells_left_off_is_not_a_matter_of_missing_values(report):

@@ -104,10 +104,10 @@ class ComparisonAnalysis:
         difference = self.difference(candidate, self.primary)
         is_significant = self.is_significant(candidate)
         borderline = is_significant != (difference.low > 0 or difference.high < 0)
-        old = self.first.summary.require_rows()
-        new = self.models[candidate].summary.require_rows()
-        has_predictions = old.pred is not None and new.pred is not None
-        fixed, broken = changed_rows(old, new) if has_predictions else (None, None)
+        old, new = self.first.summary, self.models[candidate].summary
+        fixed, broken = None, None
+        if old.predictions is not None and new.predictions is not None:
+            fixed, broken = changed_rows(self.first.metric("accuracy"), old, new)
         if not is_significant:
             return Verdict("unclear", borderline, fixed, broken)
         is_better = difference.value * self.primary.direction > 0

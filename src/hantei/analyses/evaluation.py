@@ -29,10 +29,12 @@ from hantei.formulas.metric import Metric
 from hantei.inputs.arrays import ArrayLike
 from hantei.inputs.columns import Columns
 from hantei.inputs.groups import group_by
-from hantei.inputs.labels import Label
+from hantei.inputs.labels import Categorical, Label
+from hantei.inputs.missing import rows_by_label
 from hantei.inputs.rows import Rows
 from hantei.inputs.settings import Settings
 from hantei.inputs.source import Source
+from hantei.inputs.undecided import commonest_undecided
 from hantei.inputs.vocabulary import match_classes
 from hantei.language import Message
 from hantei.uncertainty.estimate import Estimate
@@ -196,6 +198,10 @@ def analyse_rows(
     for name, values in columns.by.items():
         column, grouping = group_by(name, values, settings.bins, rows.design.count)
         slicings.append(Slicing(column, summarize(replace(rows, grouping=grouping), needs)))
+    pred = columns.preds.get(source.model)
+    if rows.task.undecided and rows.task.predicted_by == "labels" and isinstance(pred, Categorical):
+        answers = commonest_undecided(rows_by_label(pred, columns), rows.task.undecided)
+        source = replace(source, undecided=answers)
     return ModelAnalysis(summary, settings, source, slicings)
 
 

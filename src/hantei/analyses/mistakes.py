@@ -63,9 +63,12 @@ def find_changes(comparison: ComparisonAnalysis) -> Iterator[Mistakes]:
 
 
 def _wrong_margin(rows: Rows) -> Array:
-    if rows.score is None:
-        return np.zeros(len(rows))
-    return rows.task.wrong_margin(rows.truth, rows.require_pred(), rows.score)
+    """Rows that were not decided come after all that were decided wrongly."""
+    task, pred = rows.task, rows.require_pred()
+    margin = np.zeros(len(rows))
+    if rows.score is not None:
+        margin = task.wrong_margin(rows.truth, pred, rows.score)
+    return np.where(pred == len(task.labels), -np.inf, margin) if task.has_undecided else margin
 
 
 def _reread(

@@ -57,7 +57,7 @@ class BatchStream:
 
     def add(self, batch: Columns) -> None:
         """Copy the batch in. One that is refused changes nothing."""
-        columns, incomplete = complete_batch(batch, self.settings.missing)
+        columns, incomplete = complete_batch(batch, self.settings)
         if columns.truth.rows:
             try:
                 copied = self._copied(columns)

@@ -55,6 +55,9 @@ Metrics = Annotated[Names, statistics("One more metric to list, such as f2. Repe
 Threshold = Annotated[
     str | None, meaning("Scores at or above it are positive. 0.5 for probabilities.", "T")
 ]
+Abstain = Annotated[
+    Names, meaning('An answer that decides nothing, or "*" for any other. Repeatable.', "VALUE")
+]
 By = Annotated[Names, column("Evaluate each group of this column too. Repeatable.", "COL")]
 Bins = Annotated[
     int, column("Quantiles to cut a numeric --by into: 5, or 0 to keep its values apart.", "N")
@@ -97,6 +100,7 @@ def report(
     data: Data,
     shared: Shared,
     threshold: Threshold = None,
+    abstain: Abstain = None,
     by: By = None,
     bins: Bins = 5,
     metric: Metrics = None,
@@ -114,6 +118,7 @@ def report(
             y_pred=data.pred,
             y_score=data.score,
             threshold=number(threshold, "threshold"),
+            abstain=abstain,
             by=by,
             bins=bins,
             metrics=metric or (),
@@ -220,6 +225,7 @@ def compare(
         str | None, statistics("The metric that the verdict follows.", "NAME")
     ] = None,
     threshold: Threshold = None,
+    abstain: Abstain = None,
     by: By = None,
     bins: Bins = 5,
     require: Require = None,
@@ -235,6 +241,7 @@ def compare(
             id=id,
             metric=metric,
             threshold=number(threshold, "threshold"),
+            abstain=abstain,
             by=by,
             bins=bins,
             **shared_arguments(shared),

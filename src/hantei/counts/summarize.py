@@ -66,8 +66,15 @@ def _count_predictions(rows: Rows) -> Cells | MultilabelCounts | None:
         return None
     if not rows.task.is_single_label:
         return MultilabelCounts.of(rows)
-    design, classes = rows.design, len(rows.task.labels)
-    return count_cells(rows.truth, rows.pred, classes, design.mass, design.squares, rows.grouping)
+    return count_cells(
+        rows.truth,
+        rows.pred,
+        len(rows.task.labels),
+        rows.design.mass,
+        rows.design.squares,
+        rows.grouping,
+        has_undecided=rows.task.has_undecided,
+    )
 
 
 def _sizes(rows: Rows) -> Array:
@@ -80,8 +87,10 @@ def _sizes(rows: Rows) -> Array:
 def _class_weights(rows: Rows, predictions: Cells | MultilabelCounts | None) -> WeightSums:
     design = rows.design
     if predictions is not None:
-        mass = predictions.counts().support
-        return WeightSums(mass, predictions.square_counts().support if design.is_weighted else mass)
+        mass = predictions.counts().positives
+        return WeightSums(
+            mass, predictions.square_counts().positives if design.is_weighted else mass
+        )
     mass = _by_true_class(rows, design.mass)
     return WeightSums(mass, _by_true_class(rows, design.squares) if design.is_weighted else mass)
 

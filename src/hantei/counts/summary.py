@@ -232,7 +232,7 @@ class Summary:
     def at_threshold(self, threshold: float) -> "Summary":
         """The predictions that one ranking gives at another threshold, without the scores."""
         (ranking,) = self.rankings
-        task = self.task.at_threshold(threshold)
+        task = replace(self.task.at_threshold(threshold), has_undecided=False)
         rows = self.rows
         if rows is not None:
             rows = replace(rows, task=task, pred=task.predict(rows.require_score()))

@@ -29,6 +29,7 @@ from hantei.inputs.arrays import Array
 from hantei.inputs.columns import Request, check_known
 from hantei.inputs.settings import Settings
 from hantei.inputs.source import Source
+from hantei.inputs.undecided import commonest_undecided
 from hantei.uncertainty.ranking_means import InfluenceTables
 
 Addable = TypeVar("Addable", Summary, Array)
@@ -72,7 +73,10 @@ def analyse_on(engine: Engine, request: Request, settings: Settings) -> ModelAna
     if plan.support:
         by_column = _with_influence_squares(engine, names, plan, by_column)
     slicings = [Slicing(slicing.column, by_column[name]) for name, slicing in plan.slices.items()]
-    source = Source(dropped=stats.representative.dropped)
+    source = Source(
+        dropped=stats.representative.dropped,
+        undecided=commonest_undecided(stats.answers, plan.task.undecided),
+    )
     return ModelAnalysis(by_column[None], settings, source, slicings)
 
 

@@ -15,7 +15,7 @@ from hantei.inputs.columns import Columns, Request, read_columns
 from hantei.inputs.concatenation import concatenate_columns
 from hantei.inputs.groups import MOST_SLICES
 from hantei.inputs.labels import Categorical, Label
-from hantei.inputs.missing import complete_batch, row_total
+from hantei.inputs.missing import complete_batch, row_total, rows_by_label
 from hantei.inputs.preparation import design_of, without_one_hot
 from hantei.inputs.representative import representative_rows
 from hantei.inputs.settings import Settings
@@ -25,7 +25,7 @@ _SAMPLE = 64
 
 def batches(frames: Frames, request: Request, settings: Settings) -> Iterator[Columns]:
     for frame in filter(len, frames):
-        columns, incomplete = complete_batch(read_columns(request, frame), settings.missing)
+        columns, incomplete = complete_batch(read_columns(request, frame), settings)
         columns = replace(columns, dropped=row_total(incomplete) if incomplete else 0)
         yield (
             columns if settings.task is None else without_one_hot(columns, settings.task, settings)
@@ -48,10 +48,13 @@ class PartitionStats(NamedTuple):
     #: Where there is a score for each class: the mass of each class, in all the rows (under None)
     #: and within each value of each `by` column.
     class_masses: dict[str | None, Counter[tuple[Label, ...]]]
+    #: The rows of each predicted label.
+    answers: Counter[Label]
 
     @classmethod
     def of(cls, columns: Columns) -> "PartitionStats":
         truth, design = columns.truth, design_of(columns)
+        pred = columns.preds.get("")
         stride = truth.rows // _SAMPLE + 1
         scores = [score.values for score in columns.scores.values() if truth.rows]
         class_masses: dict[str | None, Counter[tuple[Label, ...]]] = {}
@@ -65,6 +68,7 @@ class PartitionStats(NamedTuple):
             [ScoreSample(score[::stride].copy(), stride) for score in scores],
             {name: _tally([column], design.count) for name, column in columns.by.items()},
             class_masses,
+            Counter(rows_by_label(pred, columns) if isinstance(pred, Categorical) else {}),
         )
 
 
@@ -85,8 +89,9 @@ def combined(stats: Iterable[PartitionStats | None]) -> PartitionStats | None:
     if not (parts := [part for part in stats if part is not None]):
         return None
     representative = representative_rows(concatenate_columns([p.representative for p in parts]))
-    total = PartitionStats(representative, sum(part.rows for part in parts), [], {}, {})
+    total = PartitionStats(representative, sum(part.rows for part in parts), [], {}, {}, Counter())
     for part in parts:
+        total.answers.update(part.answers)
         total.samples.extend(part.samples)
         for name, sizes in part.group_sizes.items():
             total.group_sizes.setdefault(name, Counter()).update(sizes)

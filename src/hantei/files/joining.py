@@ -25,6 +25,7 @@ from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.missing import refuse_unpredicted
 from hantei.inputs.settings import Settings
 from hantei.inputs.source import Description, LeftOut, RowChunk, Source
+from hantei.inputs.undecided import classes_in
 from hantei.language import Message
 
 
@@ -67,7 +68,9 @@ def read_joined(
     if len(parts) < 2:
         raise InputError("id-needs-files")
     files = [
-        _read_model_file(Reader(part, later if at else request, settings), id_column)
+        _read_model_file(
+            Reader(part, later if at else request, settings, is_compared=True), id_column
+        )
         for at, part in enumerate(parts)
     ]
     first = files[0]
@@ -130,7 +133,7 @@ def read_joined(
         limits=tuple(limit for file in files for limit in file.source.limits),
         doubt=next(filter(None, (file.source.doubt for file in files)), None),
     )
-    found = {label for column in label_columns(columns) for label in column.values}
+    found = {label for column in label_columns(columns) for label in classes_in(column.values)}
     return columns, in_terms_of(settings, found), source
 
 
@@ -196,7 +199,7 @@ def _with_shared_labels(
     if not coded:
         return columns, {}
     counts = [(str(column.name), count_values(column)) for column in coded]
-    maps, merged = decide_labels(counts, settings.labels)
+    maps, merged = decide_labels(counts, settings)
     shared = {
         id(column): relabelled(column, mapping) for column, mapping in zip(coded, maps, strict=True)
     }

@@ -52,7 +52,10 @@ class Reader:
         settings: Settings,
         *,
         by_threshold: bool = False,
+        is_compared: bool = False,
     ) -> None:
+        """`is_compared` where the files hold one of several models."""
+        self.is_compared = is_compared
         self.contents = contents
         asked = {part for name in request.names() for part in (name, *listed_names(name))}
         tables = [table for content in contents for table in open_tables(content, asked)]
@@ -110,7 +113,10 @@ class Reader:
                 is_short = np.isin(chunk.records, list(short))
             try:
                 columns, incomplete = split_incomplete(
-                    read_columns(decision.request, values), is_short
+                    read_columns(decision.request, values),
+                    decision.settings,
+                    is_short,
+                    is_compared=self.is_compared,
                 )
                 yield Converted(chunk, without_zero_weights(columns), incomplete)
             except InputError as error:

@@ -25,6 +25,8 @@ from hantei.language import Message
 
 ProportionFormula: TypeAlias = Callable[[Counts], Proportion]
 
+ONE_ROW_IN_EACH_CELL = Counts.of(np.eye(6))
+_CELL_OF_TRUTH_AND_PRED = np.array([[3, 1, 5], [2, 0, 4]])
 # Each cell is a power of two, so a sum of cells shows which they are.
 _CELL_BITS = {"tp": 1, "fp": 2, "fn": 4, "tn": 8}
 _WITH_AN_EMPTY_MARGIN = {
@@ -39,7 +41,8 @@ _WITH_AN_EMPTY_MARGIN = {
 class LabelMetric(Metric):
     interval: IntervalMethod = IntervalMethod.CELL_DRAWS
     test: PairedTest = PairedTest.CELL_DRAWS
-    #: The formula as a textbook writes it, for explanations. A test holds it to `formula`.
+    #: The formula as a textbook writes it, for explanations. A test holds it to `formula`. Its
+    #: terms in UP and UN are shown only where rows may be undecided.
     written: str = ""
     #: Whether the formula also serves a whole matrix of N classes.
     whole_matrix: bool = False
@@ -95,11 +98,11 @@ class LabelMetric(Metric):
         if self.average is not None:
             values = self(by_class.one_vs_rest()).value
             return Ratio(
-                weighted_mean(values, averaging_weights(by_class.support, self.average)), 1
+                weighted_mean(values, averaging_weights(by_class.positives, self.average)), 1
             )
-        return (
-            self.of_positive(by_class.pick(1), prevalence) if task.has_positive else self(by_class)
-        )
+        if task.has_positive:
+            return self.of_positive(by_class.pick(1), prevalence)
+        return self(by_class.on_scale(task.scale))
 
     def of_positive(self, counts: Counts, prevalence: float | None) -> Ratio:
         """From the positive class's counts. An adjusted value is no longer a share of rows."""
@@ -114,8 +117,21 @@ class LabelMetric(Metric):
     def _of_rows(self, by_row: Counts) -> tuple[Array, Array]:
         """Each row's figure, and whether it counts. One that has no label may have no figure."""
         values = self(by_row).value
-        is_counted = ~(np.isnan(values) & (by_row.support == 0))
+        is_counted = ~(np.isnan(values) & (by_row.positives == 0))
         return np.where(is_counted, values, 0), is_counted
+
+    def row_values(self, rows: Rows) -> Array:
+        """For a share of rows that the truth alone selects, whether each counts toward it."""
+        task, pred = rows.task, rows.require_pred()
+        if not task.is_single_label:
+            return ~rows.is_wrong()
+        is_hit: Array = self(ONE_ROW_IN_EACH_CELL).part > 0
+        if task.has_positive:
+            return np.asarray(is_hit[_CELL_OF_TRUTH_AND_PRED][rows.truth, pred])
+        # The row is a positive of its own class, and is called so, another class or none.
+        is_found, is_missed, is_undecided = is_hit[_CELL_OF_TRUTH_AND_PRED[1, [1, 0, 2]]]
+        otherwise = np.where(pred == len(task.labels), is_undecided, is_missed)
+        return np.asarray(np.where(pred == rows.truth, is_found, otherwise))
 
     def influence(self, rows: Rows, support: Array) -> Array:
         by_row = count_indicators(rows.truth, rows.require_pred(), by_row=True)
@@ -154,7 +170,8 @@ class LabelMetric(Metric):
         return self.formula if self.denominator else None
 
     def is_accuracy(self, task: Task) -> bool:
-        return task.is_single_label and self.average in self.equals_accuracy
+        is_of_all_rows = not task.has_undecided or self.true_class is not None
+        return task.is_single_label and self.average in self.equals_accuracy and is_of_all_rows
 
     def interval_for(self, task: Task, prevalence: float | None) -> IntervalMethod:
         if self.average == "samples":
@@ -180,6 +197,8 @@ class LabelMetric(Metric):
             return Message("reason.no-errors")
         if self.average == "samples":
             return Message("reason.some-rows")
+        if not np.any(summary.by_class.decided):
+            return Message("reason.none-decided")
         if self.average in OVER_CLASSES and summary.support.any():
             values = self.class_ratio(summary).value
             labels = undefined_classes(values, summary.support, summary.task.labels)

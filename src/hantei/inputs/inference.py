@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from hantei.errors import InputError
+from hantei.inputs.arrays import Array
 from hantei.inputs.binding import (
     bound_by_name,
     bound_like,
@@ -21,6 +22,7 @@ from hantei.inputs.numbers import Numbers
 from hantei.inputs.settings import Settings
 from hantei.inputs.task import BinaryTask, MulticlassTask, MultilabelTask, Task, sums_to_one
 from hantei.inputs.thresholds import as_bfloat16, as_written
+from hantei.inputs.undecided import decided_rows, undecided_answers
 from hantei.inputs.vocabulary import known_pair, match_classes, spellings
 
 MOST_CLASSES = 100_000
@@ -43,6 +45,8 @@ def infer_tasks(columns: Columns, settings: Settings) -> dict[str, Task]:
 def _multilabel(truth: Numbers, settings: Settings) -> Task:
     if settings.pos_label not in (None, 1):
         raise InputError("positive-in-multilabel")
+    if settings.abstain:
+        raise InputError("abstain-in-multilabel")
     labels, order = marked_labels(truth, settings.labels)
     return MultilabelTask(labels=labels, truth_columns=order)
 
@@ -55,6 +59,19 @@ def _single_label(truth: Categorical, columns: Columns, settings: Settings) -> T
         if isinstance(pred, Numbers):
             raise InputError("matrix-as-labels", name=pred.name, columns=pred.values.shape[1])
         preds.append(pred)
+    if settings.abstain and not preds:
+        raise InputError("abstain-without-predictions")
+    by_model = [undecided_answers(truth.values, pred.values, settings) for pred in preds]
+    preds = list(map(decided_rows, preds, by_model))
+    undecided = frozenset().union(*by_model)
+    task = _classes(truth, [pred for pred in preds if pred.rows], columns, settings)
+    return replace(task, undecided=undecided, has_undecided=bool(undecided or settings.abstain))
+
+
+def _classes(
+    truth: Categorical, preds: list[Categorical], columns: Columns, settings: Settings
+) -> Task:
+    """`preds` hold only the answers that decide."""
     _refuse_identifiers(truth, preds)
     synonyms = {
         word: same for pred in preds for word, same in synonyms_between(truth, pred).items()
@@ -85,6 +102,7 @@ def _single_label(truth: Categorical, columns: Columns, settings: Settings) -> T
             synonyms=synonyms,
             has_listed_labels=bool(settings.labels),
             is_ordered=is_declared or by_value is not None or len(labels) <= 2,
+            scale=_scale_of(by_value or labels),
         )
     return replace(_two_classes(labels, given, columns, settings), synonyms=synonyms)
 
@@ -98,6 +116,15 @@ def _in_order_of_value(labels: list[Label]) -> list[Label] | None:
     if len(set(values)) < len(values) or not all(map(math.isfinite, values)):
         return labels if all(isinstance(label, int) for label in labels) else None
     return sorted(labels, key=float)
+
+
+def _scale_of(labels: list[Label]) -> Array | None:
+    """The classes as numbers, if they are such and are in rising or falling order."""
+    by_value = _in_order_of_value(labels)
+    if by_value is None or labels not in (by_value, by_value[::-1]):
+        return None
+    scale = np.array(labels, float)
+    return scale if labels == by_value else -scale
 
 
 def _refuse_padding(truth: Categorical, preds: list[Categorical]) -> None:

@@ -13,7 +13,8 @@ from hantei.inputs.arrays import Array, Name, any_in_row
 from hantei.inputs.columns import Columns, Target, column_name
 from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.numbers import Numbers, check_weights, read_numbers
-from hantei.inputs.settings import Missing
+from hantei.inputs.settings import Settings
+from hantei.inputs.undecided import abstains_on_missing, with_missing_undecided
 from hantei.language import Message
 
 #: Leaving rows out is suggested only up to this share of them, or up to two rows.
@@ -46,12 +47,20 @@ class MissingSummary(NamedTuple):
     is_unanswered: bool
     #: For each model, the rows that another has scored and it has not.
     unscored: dict[str, int]
+    #: Whether they lack nothing but a predicted label, and so could count as undecided.
+    lack_only_predictions: bool
 
     @property
     def mend(self) -> Message:
         """What to do about them. Dropping is offered only where it leaves the figures sound."""
         if self.is_unanswered:
             return Message("mend.unanswered", rows=self.rows)
+        if self.lack_only_predictions:
+            return Message("mend.or-abstain", mend=self._completing)
+        return self._completing
+
+    @property
+    def _completing(self) -> Message:
         if self.unlike is not None:
             return Message("mend.unlike", rows=self.rows, how=self.unlike)
         kind = "drop" if are_few(self.rows, self.of) else "many"
@@ -62,22 +71,22 @@ def are_few(rows: int, of: int) -> bool:
     return rows <= max(2, FEW * of)
 
 
-def complete_batch(batch: Columns, missing: Missing) -> tuple[Columns, Columns | None]:
+def complete_batch(batch: Columns, settings: Settings) -> tuple[Columns, Columns | None]:
     """The rows to keep, and any to drop. Only all the batches can show whether that is safe."""
-    if missing == "error":
-        return complete(batch, missing), None
-    kept, incomplete = split_incomplete(batch)
+    if settings.missing == "error":
+        return complete(batch, settings), None
+    kept, incomplete = split_incomplete(batch, settings)
     return without_zero_weights(kept), incomplete and incomplete.columns
 
 
-def complete(columns: Columns, missing: Missing) -> Columns:
+def complete(columns: Columns, settings: Settings) -> Columns:
     """Refuse or drop the rows with a missing value, and leave out those of no weight."""
-    kept, incomplete = split_incomplete(columns)
+    kept, incomplete = split_incomplete(columns, settings)
     if incomplete is None:
         return without_zero_weights(kept)
     kept = without_zero_weights(kept)
     summary = assess_missing(kept, incomplete.columns)
-    if missing == "error":
+    if settings.missing == "error":
         name = incomplete.first_missing_column
         raise InputError("missing-value", row=incomplete.rows[0], name=name, mend=summary.mend)
     return replace(
@@ -86,9 +95,15 @@ def complete(columns: Columns, missing: Missing) -> Columns:
 
 
 def split_incomplete(
-    columns: Columns, also: Array | None = None
+    columns: Columns, settings: Settings, also: Array | None = None, *, is_compared: bool = False
 ) -> tuple[Columns, Incomplete | None]:
-    """The complete rows, and any others. `also` is a mask of more incomplete rows."""
+    """The complete rows, and any others. `also` is a mask of more incomplete rows.
+
+    `is_compared` where the columns hold one of several models.
+    """
+    # No model of a comparison may gain by skipping the hard rows.
+    if is_compared or len(columns.models) > 1 or abstains_on_missing(settings):
+        columns = with_missing_undecided(columns)
     with_missing = [column for column in columns.required() if _has_missing(column)]
     masks = [_missing_mask(column) for column in with_missing]
     if also is not None and also.any():
@@ -181,6 +196,8 @@ def assess_missing(
         unlike=None if uneven is None else uneven.how,
         is_unanswered=(is_compared or len(kept.models) > 1) and any(map(_has_missing, answers)),
         unscored=_unanswered(incomplete.scores, incomplete),
+        lack_only_predictions=isinstance(incomplete.truth, Categorical)
+        and not any(map(_has_missing, replace(incomplete, preds={}).required())),
     )
 
 

@@ -69,10 +69,13 @@ def read_rows(task: Task, columns: Columns, model: str = "") -> Rows:
     for word, same in task.synonyms.items():
         position[word] = position[task.synonyms.get(same, same)]
 
+    position |= dict.fromkeys(task.undecided, len(task.labels))
+
     def classes(target: Target, order: tuple[int, ...] | None) -> Array:
         if isinstance(target, Numbers):
             return _in_order(as_indicator(target), order)
-        return target.translate([position[value] for value in target.values], len(task.labels))
+        table = [position[value] for value in target.values]
+        return target.translate(table, len(task.labels) + task.has_undecided)
 
     numbers = columns.scores.get(model)
     values = numbers and (leads(numbers.values) if task.ranks_by_difference else numbers.values)

@@ -76,6 +76,8 @@ class Source:
     limits: tuple[DetectionLimit, ...] = ()
     #: Why the column that was taken for the truth may not be it.
     doubt: Message | None = None
+    #: Each answer that decided nothing with its rows, commonest first. None is a missing one.
+    undecided: tuple[tuple[Label, int], ...] = ()
     #: Which of the columns' models a result is about.
     model: str = ""
 

@@ -47,6 +47,7 @@ _AVERAGED = tuple(
     for average in ("macro", "micro", "weighted")
     for name in ("precision", "recall", "f1")
 )
+_OF_ORDER = ("kappa_linear", "kappa_quadratic", "mae", "within_one")
 # No scale of grades is longer than this.
 _MOST_ORDERED_CLASSES = 100
 
@@ -72,6 +73,12 @@ class Task(ABC):
     has_listed_labels: bool = False
     #: Whether their order means something: it was declared, or they are numbers.
     is_ordered: bool = True
+    #: Where each class lies, if they are numbers whose steps are not all 1.
+    scale: Array | None = field(default=None, compare=False)
+    #: Whether a row may get no class. Its prediction is then the number of classes.
+    has_undecided: bool = False
+    #: The answers that decide nothing.
+    undecided: frozenset[Label] = frozenset()
     #: Which column of each matrix belongs to each label.
     truth_columns: tuple[int, ...] | None = None
     score_columns: tuple[int, ...] | None = None
@@ -104,6 +111,10 @@ class Task(ABC):
     def focus_classes(self) -> list[int]:
         """The positions of the classes that have figures, and scores, of their own."""
         return list(range(len(self.labels)))
+
+    @property
+    def _of_undecided(self) -> tuple[str, ...]:
+        return ("coverage", "selective_accuracy") if self.has_undecided else ()
 
     def at_threshold(self, threshold: float) -> Self:
         return replace(self, predicted_by="threshold", threshold=threshold)
@@ -149,15 +160,21 @@ class BinaryTask(Task):
     def defaults(self) -> DefaultMetrics:
         return DefaultMetrics(
             listed=(
-                "accuracy", "recall", "precision", "specificity", "npv", "fpr", "fnr", "f1",
-                "balanced_accuracy", "youden", "mcc", "kappa", "lr_positive", "lr_negative",
-                *_AREAS, *_LOSSES,
+                "accuracy", *self._of_undecided, "recall", "precision", "specificity", "npv", "fpr",
+                "fnr", "f1", "balanced_accuracy", "youden", "mcc", "kappa", "lr_positive",
+                "lr_negative", *_AREAS, *_LOSSES,
             ),
-            brief=("accuracy", *_BY_CLASS, "balanced_accuracy", "mcc", *_AREAS, *_LOSSES),
+            brief=(
+                "accuracy", *self._of_undecided, *_BY_CLASS, "balanced_accuracy", "mcc", *_AREAS,
+                *_LOSSES, *(("fpr", "fnr") if self.has_undecided else ()),
+            ),
             headline=("recall", "precision", "fpr", "accuracy", *_AREAS),
             verdict=("roc_auc", "balanced_accuracy"),
             by_class=_BY_CLASS,
-            by_slice=("recall", "specificity", "precision", "accuracy", "f1", "roc_auc"),
+            by_slice=(
+                "recall", "specificity", "precision", "accuracy", "f1", "roc_auc",
+                *self._of_undecided,
+            ),
             slice_columns=("recall", "specificity"),
             slice_tests=("recall", "specificity", "roc_auc"),
             calibration=("calibration_slope", "calibration_intercept", "ece"),
@@ -190,16 +207,16 @@ class MulticlassTask(Task):
     @property
     def defaults(self) -> DefaultMetrics:
         may_be_ordered = 2 < len(self.labels) <= _MOST_ORDERED_CLASSES
-        weighted_kappas = ("kappa_linear", "kappa_quadratic") if may_be_ordered else ()
+        of_order = _OF_ORDER if may_be_ordered else ()
         return DefaultMetrics(
             listed=(
-                "accuracy", "balanced_accuracy", *_AVERAGED, "mcc", "kappa", *weighted_kappas,
-                "roc_auc_ovr", "roc_auc_ovr_weighted", "roc_auc_ovo", "average_precision_macro",
-                *_LOSSES,
+                "accuracy", *self._of_undecided, "balanced_accuracy", *_AVERAGED, "mcc", "kappa",
+                *of_order, "roc_auc_ovr", "roc_auc_ovr_weighted", "roc_auc_ovo",
+                "average_precision_macro", *_LOSSES,
             ),
             brief=(
-                "accuracy", "balanced_accuracy", "precision_macro", "f1_macro", "f1_weighted",
-                "mcc", "roc_auc_ovr", *_LOSSES,
+                "accuracy", *self._of_undecided, "balanced_accuracy", "precision_macro", "f1_macro",
+                "f1_weighted", "mcc", "roc_auc_ovr", *_LOSSES,
             ),
             headline=("accuracy", "balanced_accuracy", "f1_macro", "roc_auc", "mcc"),
             verdict=("roc_auc", "balanced_accuracy"),
@@ -226,6 +243,7 @@ class MulticlassTask(Task):
 
     def wrong_margin(self, truth: Array, pred: Array, score: Array) -> Array:
         row = np.arange(len(truth))
+        pred = np.where(pred < len(self.labels), pred, truth)
         with np.errstate(invalid="ignore"):
             lead: Array = np.nan_to_num(score[row, pred].astype(float) - score[row, truth])
         return -lead if self.lower_is_positive else lead

@@ -3,7 +3,7 @@
 import functools
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from hantei.inputs.labels import Label
@@ -88,6 +88,20 @@ def _pairs() -> list[tuple[tuple[Label, Label], LabelPair]]:
         for family, pairs in _FAMILIES.items()
         for positive, negative in pairs
     ]
+
+
+def words_of_same_classes(classes: Collection[Label], answers: Collection[Label]) -> set[Label]:
+    """If the classes are of a well-known pair, the answers that say yes or no as well.
+
+    They are the pair's own words or, where the answers have none of them, those of a like pair.
+    """
+    if (ours := known_pair(classes)) is None:
+        return set()
+    by_key = {_casefolded(answer): answer for answer in answers}
+    own = {_casefolded(ours.positive), _casefolded(ours.negative)} & by_key.keys()
+    like = [set(words) & by_key.keys() for words, pair in _pairs() if pair.family == ours.family]
+    whole = [words for words in like if len(words) == 2]
+    return {by_key[word] for word in own or next(iter(whole), set())}
 
 
 def is_well_known(label: Label) -> bool:

@@ -30,6 +30,7 @@ _FLAGS = {
     "in_sample=True": "--in-sample",
     "full=True": "--full",
     "header=False": "--no-header",
+    'abstain="*"': '--abstain "*"',
     'sheet="*"': '--sheet "*"',
 }
 

@@ -35,21 +35,24 @@ class DisplayTable(NamedTuple):
 
 class MatrixCell(NamedTuple):
     text: str
-    is_right: bool
+    #: None for rows that were not decided.
+    is_right: bool | None
     #: Its share of its true class's rows.
     share: float
     #: "tp", "fp", "fn" or "tn", where there is a positive class.
     name: str | None
+    #: For the undecided rows of such a task, "up" or "un", under which a slider changes them.
+    live: str | None = None
 
 
 class MatrixAxis(NamedTuple):
     title: str
+    labels: list[str]
     #: Each label in words that name the axis too, such as "actual cat".
     headings: list[str]
 
 
 class Matrix(NamedTuple):
-    labels: list[str]
     cells: list[list[MatrixCell]]
     down: MatrixAxis
     across: MatrixAxis

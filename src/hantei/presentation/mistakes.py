@@ -56,21 +56,25 @@ def _answers(mistakes: Mistakes, translate: Translator) -> dict[str, Array]:
         columns["change"] = np.full(len(rows), translate(f"mistakes.{change.kind}"))
         columns["model"] = np.full(len(rows), change.model)
     elif task.has_positive:
-        columns["kind"] = np.array([translate("mistakes.fp"), translate("mistakes.fn")])[rows.truth]
-    columns["truth"] = _label_texts(task, rows.truth)
-    columns["pred"] = _label_texts(task, pred)
+        kinds = [translate(key) for key in ("mistakes.fp", "mistakes.fn", "matrix.undecided")]
+        columns["kind"] = np.array(kinds)[np.where(pred < 2, rows.truth, 2)]
+    columns["truth"] = _label_texts(task, rows.truth, translate)
+    columns["pred"] = _label_texts(task, pred, translate)
     if rows.score is not None and task.is_single_label:
-        score = rows.score if rows.score.ndim == 1 else rows.score[np.arange(len(rows)), pred]
+        score = rows.score
+        if score.ndim == 2:
+            is_decided = pred < len(task.labels)
+            score = np.where(is_decided, score[np.arange(len(rows)), pred * is_decided], np.nan)
         columns["score"] = score if score.itemsize in (4, 8) else score.astype(float)
     if change is not None:
-        columns["baseline"] = _label_texts(task, change.baseline_pred)
+        columns["baseline"] = _label_texts(task, change.baseline_pred, translate)
     return columns
 
 
-def _label_texts(task: Task, codes: Array) -> Array:
+def _label_texts(task: Task, codes: Array, translate: Translator) -> Array:
     labels = np.array(list(map(str, task.labels)), object)
     if codes.ndim == 1:
-        return labels.take(codes)
+        return np.append(labels, translate("matrix.undecided")).take(codes)
     return np.array([", ".join(labels[row]) for row in codes], object)
 
 

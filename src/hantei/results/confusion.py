@@ -10,10 +10,11 @@ import numpy as np
 from hantei.counts.cells import Cells
 from hantei.errors import InputError
 from hantei.inputs.arrays import Array, ArrayLike
-from hantei.inputs.columns import Columns, Request, lone, read_columns
+from hantei.inputs.columns import Columns, Request, check_lengths, lone, read_columns
 from hantei.inputs.labels import Label
 from hantei.inputs.numbers import check_weights, read_numbers, refuse_nan
 from hantei.inputs.settings import Settings
+from hantei.inputs.undecided import Undecided
 
 #: The most classes for which `Confusion.counts` builds the full matrix.
 MOST_DENSE = 10_000
@@ -27,7 +28,7 @@ class OccupiedCells(NamedTuple):
     Attributes:
         size: The number of classes.
         truth: The position of the true class among the labels.
-        pred: That of the predicted class.
+        pred: That of the predicted class. For undecided rows it is `size`.
         mass: The number of rows, or their weight.
     """
 
@@ -44,6 +45,7 @@ class Confusion:
         labels: The classes, in the order of the matrix.
         counts: A square matrix of whole numbers.
         positive: Of two classes, the positive one. It then comes second.
+        undecided: How many rows of each class were given no class. They make a last column.
 
     Attributes:
         labels: The classes.
@@ -58,15 +60,22 @@ class Confusion:
         [[50, 3, 0], [4, 44, 0], [0, 2, 5]]
     """
 
-    def __init__(self, labels: Sequence[Label], counts: ArrayLike, positive: Label = None) -> None:
-        cells = counts if isinstance(counts, Cells) else _read_matrix(counts, labels)
+    def __init__(
+        self,
+        labels: Sequence[Label],
+        counts: ArrayLike,
+        positive: Label = None,
+        *,
+        undecided: ArrayLike = None,
+    ) -> None:
+        cells = counts if isinstance(counts, Cells) else _read_matrix(counts, labels, undecided)
         labels = tuple(labels)
         if positive is not None:
             if len(labels) != 2 or positive not in labels:
                 raise InputError("positive-in-matrix", positive=positive, labels=labels)
             if positive == labels[0]:
                 labels = labels[::-1]
-                cells = cells._replace(truth=1 - cells.truth, pred=1 - cells.pred).plus(_NO_CELLS)
+                cells = _moved(cells, [1, 0], 2).plus(_NO_CELLS)
         self.labels = labels
         self.positive = positive
         self._cells = cells
@@ -101,12 +110,22 @@ class Confusion:
 
     @cached_property
     def counts(self) -> Array:
-        """The full matrix: int64, or float64 where rows are weighted. Up to 10,000 classes."""
+        """The full matrix: int64, or float64 where rows are weighted. Up to 10,000 classes.
+
+        Where rows may be undecided, they are in one more column.
+        """
         if len(self.labels) > MOST_DENSE:
             raise InputError("matrix-too-large", classes=len(self.labels), most=MOST_DENSE)
         matrix = self._cells.dense()
         matrix.flags.writeable = False
         return matrix
+
+    @property
+    def undecided(self) -> Array:
+        """How many rows of each class were given no class."""
+        cells = self._cells
+        sums = np.bincount(cells.truth, cells.mass * ~cells.is_decided, cells.size)
+        return sums.astype(cells.mass.dtype)
 
     @property
     def cells(self) -> OccupiedCells:
@@ -145,14 +164,13 @@ class Confusion:
             return NotImplemented
         labels = list(dict.fromkeys(self.labels + other.labels))
         position = {label: code for code, label in enumerate(labels)}
-        moved = np.array([position[label] for label in other.labels], np.intp)
-        theirs = other._cells
-        aligned = theirs._replace(
-            size=len(labels), truth=moved[theirs.truth], pred=moved[theirs.pred]
+        mine, theirs = (
+            _moved(side._cells, [position[label] for label in side.labels], len(labels))
+            for side in (self, other)
         )
         positives = {self.positive, other.positive} - {None}
         positive = positives.pop() if len(labels) == 2 and len(positives) == 1 else None
-        return Confusion(labels, self._cells.plus(aligned), positive)
+        return Confusion(labels, mine.plus(theirs), positive)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Confusion):
@@ -165,16 +183,28 @@ class Confusion:
     def __repr__(self) -> str:
         if len(self.labels) > _MOST_IN_REPR:
             return f"Confusion(<{len(self.labels)} labels>, ..., positive={self.positive!r})"
-        return f"Confusion({list(self.labels)}, {self.counts.tolist()}, positive={self.positive!r})"
+        counts = self.counts[:, : len(self.labels)].tolist()
+        more = f", undecided={self.undecided.tolist()}" if self._cells.has_undecided else ""
+        return f"Confusion({list(self.labels)}, {counts}, positive={self.positive!r}{more})"
 
 
-def _read_matrix(counts: ArrayLike, labels: Sequence[Label]) -> Cells:
+def _moved(cells: Cells, positions: list[int], size: int) -> Cells:
+    """With each class at a new position among `size`."""
+    table = np.array([*positions, size], np.intp)
+    return cells._replace(size=size, truth=table[cells.truth], pred=table[cells.pred])
+
+
+def _read_matrix(counts: ArrayLike, labels: Sequence[Label], undecided: ArrayLike) -> Cells:
     matrix = read_numbers(counts, "counts").values
     if matrix.shape != (len(labels), len(labels)):
         shape = " × ".join(map(str, matrix.shape))
         raise InputError("matrix-shape", labels=len(labels), shape=shape)
     if len(set(labels)) < len(labels):
         raise InputError("repeated-labels", labels=list(labels))
+    if undecided is not None:
+        column = read_numbers(undecided, "undecided")
+        check_lengths(read_numbers(matrix, "counts"), column)
+        matrix = np.column_stack([matrix, column.values])
     try:
         check_weights(refuse_nan(read_numbers(matrix.ravel(), "counts")), whole=True)
     except InputError as error:
@@ -185,7 +215,7 @@ def _read_matrix(counts: ArrayLike, labels: Sequence[Label]) -> Cells:
 def as_columns(matrix: Confusion, settings: Settings) -> tuple[Columns, Settings]:
     """A matrix as rows with counts or weights, so that it is evaluated like any others."""
     cells = matrix._cells
-    labels = np.fromiter(matrix.labels, object, len(matrix.labels))
+    labels = np.fromiter([*matrix.labels, Undecided(None)], object)
     request = Request(labels[cells.truth], lone(labels[cells.pred]))
     if cells.squares is None:
         columns = read_columns(replace(request, count=cells.mass))

@@ -61,14 +61,16 @@ def cell_table(summary: Summary) -> tuple[CellTable, CellOfRow]:
 
 
 def _of_matrix(seen: Cells, summary: Summary) -> tuple[CellTable, CellOfRow]:
-    size, classes = seen.size, np.arange(seen.size)
+    size, width, classes = seen.size, seen.width, np.arange(seen.size)
     # Each class is allowed a pseudo-hit, and a mix-up with the largest other class either way.
     largest = np.argsort(-summary.support, kind="stable")[:2]
     partner = np.where(classes == largest[0], largest[-1], largest[0])
-    pseudo_keys = [classes * size + partner, partner * size + classes, classes * (size + 1)]
-    seen_keys = seen.truth.astype(np.int64) * size + seen.pred
-    keys, _, _ = sparse_histogram(np.concatenate([seen_keys, *pseudo_keys]), size * size)
-    truth, pred = np.divmod(keys, size)
+    pseudo_keys = [classes * width + partner, partner * width + classes, classes * (width + 1)]
+    if seen.has_undecided and summary.task.has_positive:
+        pseudo_keys.append(classes * width + size)
+    seen_keys = seen.truth.astype(np.int64) * width + seen.pred
+    keys, _, _ = sparse_histogram(np.concatenate([seen_keys, *pseudo_keys]), size * width)
+    truth, pred = np.divmod(keys, width)
     mass, squares, pseudo_counts = np.zeros((3, len(keys)))
     at = keys.searchsorted(seen_keys)
     mass[at] = seen.mass
@@ -80,10 +82,10 @@ def _of_matrix(seen: Cells, summary: Summary) -> tuple[CellTable, CellOfRow]:
     weight = np.where(truth == pred, weights.tp[truth], weights.fn[truth])
 
     def counts(mass: Array) -> Counts:
-        return Cells(size, truth, pred, mass).counts()
+        return Cells(size, truth, pred, mass, has_undecided=seen.has_undecided).counts()
 
     def cell_of(rows: Rows) -> Array:
-        return keys.searchsorted(rows.truth.astype(np.int64) * size + rows.require_pred())
+        return keys.searchsorted(rows.truth.astype(np.int64) * width + rows.require_pred())
 
     table = CellTable(WeightSums(mass, squares), counts, truth == pred, pseudo_counts, weight)
     return table, cell_of
@@ -115,22 +117,29 @@ def _of_labels(seen: MultilabelCounts, summary: Summary) -> tuple[CellTable, Cel
 
 
 def margin_table(summary: Summary) -> CellTable:
-    """For a matrix of very many cells: each class's hits, false alarms and misses alone."""
-    seen, squares = summary.by_class, summary.squares_by_class
-    classes = len(summary.support)
+    """For a matrix of very many cells: each class's hits, false alarms and misses alone.
+
+    Its undecided rows come last, if there can be any.
+    """
+    seen, weights = summary.by_class, pseudo_weights(summary).cells
+    classes, margins = len(summary.support), 3 + seen.has_undecided
+
+    def flat(cells: Counts) -> Array:
+        return np.concatenate([cells.tp, cells.fp, cells.fn, cells.up][:margins])
 
     def counts(mass: Array) -> Counts:
-        tp, fp, fn = np.split(mass, 3, axis=-1)
+        tp, fp, fn, *undecided = np.split(mass, margins, axis=-1)
         # Every miss is another class's false alarm.
         scale = np.nan_to_num(divide(fn.sum(-1, keepdims=True), fp.sum(-1, keepdims=True)))
-        return against_rest(tp, fp * scale, fn)._replace(cells=seen.cells)
+        return against_rest(tp, fp * scale, fn, *undecided)._replace(cells=seen.cells)
 
+    pseudo_counts = _pseudo_counts(summary.support)
     return CellTable(
-        WeightSums(*(np.concatenate([cells.tp, cells.fp, cells.fn]) for cells in (seen, squares))),
+        WeightSums(flat(seen), flat(summary.squares_by_class)),
         counts,
-        is_right=np.repeat([True, False, False], classes),
-        pseudo_counts=np.tile(_pseudo_counts(summary.support), 3),
-        pseudo_weight=np.concatenate(pseudo_weights(summary).cells.four[:3]),
+        is_right=np.arange(margins * classes) < classes,
+        pseudo_counts=flat(Counts.of([pseudo_counts] * 4)._replace(up=np.zeros(classes))),
+        pseudo_weight=flat(weights._replace(up=weights.fn)),
     )
 
 

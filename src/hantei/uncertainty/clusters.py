@@ -123,8 +123,8 @@ def _of_labels(
         rows = share_evidence(metric, summary, by_class=by_class).kish_size
         return Deletions(changes, Leverage.of(denominators, rows))
     if task.has_positive:
-        return Deletions(changes, Leverage.of_two_classes(own.support, summary.effective_support))
-    mass = np.sum(own.pick([0]).four, axis=0)
+        return Deletions(changes, Leverage.of_two_classes(own.positives, summary.effective_support))
+    mass = own.pick([0]).rows
     return Deletions(changes, Leverage.of(mass, summary.effective_support.sum()))
 
 

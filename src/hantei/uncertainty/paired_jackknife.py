@@ -51,7 +51,7 @@ def influence_test(
         method = "delong-t"
     result = student_test(gap, variance, estimation.confidence, method + design.method_suffix)
     if isinstance(metric, LabelMetric) and metric.is_all_or_nothing and design.is_simple:
-        return result._replace(method="mcnemar", p_value=mcnemar(*changed_rows(old_rows, new_rows)))
+        return result._replace(method="mcnemar", p_value=mcnemar(*changed_rows(metric, old, new)))
     return result
 
 

@@ -12,7 +12,7 @@ from hantei.counts.folds import assign_folds
 from hantei.counts.histogram import histogram
 from hantei.counts.summary import Summary, memoized
 from hantei.formulas.label_metric import LabelMetric
-from hantei.formulas.metric import PairedTest
+from hantei.formulas.metric import Metric, PairedTest
 from hantei.inputs.arrays import Array
 from hantei.inputs.design import WeightSums
 from hantei.inputs.groups import Grouping
@@ -35,17 +35,15 @@ _FEWEST_DRAWS = 100
 CountsOfBoth: TypeAlias = tuple[Counts, Counts]
 
 
-def changed_rows(old: Rows, new: Rows, true_class: int | None = None) -> tuple[int, int]:
-    """How many rows the new model fixes and how many it breaks, of one true class or of all."""
-    was_wrong, is_wrong = old.is_wrong(), new.is_wrong()
-    count = old.design.count
+def changed_rows(metric: Metric, old: Summary, new: Summary) -> tuple[int, int]:
+    """For a share of rows: how many the new model adds to it, and how many it takes away."""
+    before, after = (metric.row_values(model.require_rows()) for model in (old, new))
+    count = old.require_rows().design.count
 
     def size(rows: Array) -> int:
-        if true_class is not None:
-            rows &= old.is_of_class(true_class)
         return int(np.count_nonzero(rows) if count is None else count[rows].sum())
 
-    return size(was_wrong > is_wrong), size(is_wrong > was_wrong)
+    return size(after > before), size(before > after)
 
 
 def label_test(
@@ -58,7 +56,7 @@ def label_test(
         with np.errstate(invalid="ignore"):
             return np.asarray(after.value - before.value)
 
-    if old.task.has_positive:
+    if old.task.has_positive and not old.task.has_undecided:
         ends = _binary_draws(new, old, estimation).ends(gaps)
     else:
         ends = list(map(gaps, _draws_of_many_cells(new, old, estimation)))
@@ -67,8 +65,7 @@ def label_test(
             ends = [gap + (end - gap) * inflation for end in ends]
     low, high = map(float, outer_limits(ends, estimation.confidence))
     if metric.test_for(old, estimation.prevalence) is PairedTest.MCNEMAR:
-        changed = changed_rows(old.require_rows(), new.require_rows(), metric.true_class)
-        return TestResult(low, high, "mcnemar", mcnemar(*changed))
+        return TestResult(low, high, "mcnemar", mcnemar(*changed_rows(metric, old, new)))
     tail = min(max(_share_from_zero_up(sign * end) for end in ends) for sign in (1, -1))
     method = "paired-dirichlet" + old.design.weight_suffix
     return TestResult(low, high, method, min(2 * tail, 1.0) if gap else 1.0)

@@ -1,23 +1,20 @@
 """Intervals for metrics that are so many independent rows out of so many."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from hantei.arithmetic import divide
 from hantei.counts.cells import Counts
 from hantei.counts.summary import Summary
 from hantei.formulas.label import accuracy
-from hantei.formulas.label_metric import LabelMetric, ProportionFormula
+from hantei.formulas.label_metric import ONE_ROW_IN_EACH_CELL, LabelMetric, ProportionFormula
 from hantei.formulas.ratio import Proportion
+from hantei.inputs.arrays import Array
 from hantei.inputs.design import WeightSums
 from hantei.inputs.settings import Estimation
 from hantei.inputs.task import Task
 from hantei.uncertainty.binomial import ShareEvidence, wilson_limits
 from hantei.uncertainty.estimate import Interval
 from hantei.uncertainty.pseudo_rows import pseudo_weights
-
-_ONE_ROW_IN_EACH_CELL = Counts.of(np.eye(4))
 
 
 def proportion_of(metric: LabelMetric, task: Task, *, by_class: bool) -> ProportionFormula:
@@ -26,8 +23,16 @@ def proportion_of(metric: LabelMetric, task: Task, *, by_class: bool) -> Proport
     It keeps the last axis: every class with `by_class`, and else one entry.
     """
     formula = _formula(metric, task, by_class)
-    select = _selection(metric, task, by_class, np.sum)
-    return lambda counts: formula(select(counts))
+
+    def proportion(counts: Counts) -> Proportion:
+        if by_class:
+            return formula(counts.one_vs_rest())
+        if task.has_positive:
+            return formula(counts.pick(task.focus_classes))
+        whole = formula(counts.on_scale(task.scale) if task.is_single_label else counts.summed())
+        return Proportion(np.expand_dims(whole.part, -1), np.expand_dims(whole.of, -1))
+
+    return proportion
 
 
 def _formula(metric: LabelMetric, task: Task, by_class: bool) -> ProportionFormula:
@@ -38,20 +43,24 @@ def _formula(metric: LabelMetric, task: Task, by_class: bool) -> ProportionFormu
     return metric.proportion
 
 
-def _selection(
-    metric: LabelMetric, task: Task, by_class: bool, pool: Callable[..., object]
-) -> Callable[[Counts], Counts]:
-    def select(counts: Counts) -> Counts:
-        if by_class:
-            return counts.one_vs_rest()
-        if task.has_positive and not metric.is_accuracy(task):
-            return counts.pick(task.focus_classes)
-        pooled = Counts.of(pool(cell, axis=-1, keepdims=True) for cell in counts.four)
-        # Rows of one class each are the hits and the misses of a single question.
-        none = 0 * pooled.tp
-        return pooled._replace(fp=none, tn=none) if task.is_single_label else pooled
-
-    return select
+def _pseudo_rows(metric: LabelMetric, summary: Summary, by_class: bool) -> tuple[Array, Array]:
+    """The weight of the heaviest hit that the sample may lack, and of the heaviest miss."""
+    task, cells = summary.task, pseudo_weights(summary).cells
+    if task.has_positive and not by_class:
+        cells = cells.pick(task.focus_classes)
+    elif not by_class:
+        cells = Counts.of(cell.max(axis=-1, keepdims=True) for cell in cells.four)
+        if task.is_single_label:
+            cells = cells._replace(fp=0 * cells.tp, tn=0 * cells.tp)
+    # An undecided row may weigh as any row of its class does.
+    weights = np.array(
+        [*cells.four, np.maximum(cells.tp, cells.fn), np.maximum(cells.fp, cells.tn)]
+    )
+    role = _formula(metric, task, by_class)(ONE_ROW_IN_EACH_CELL)
+    is_miss = role.of > role.part
+    if not task.has_undecided and is_miss[:4].any():
+        weights[4:] = 0
+    return weights[role.part > 0].max(axis=0), weights[is_miss].max(axis=0)
 
 
 def share_evidence(metric: LabelMetric, summary: Summary, *, by_class: bool) -> ShareEvidence:
@@ -63,12 +72,8 @@ def share_evidence(metric: LabelMetric, summary: Summary, *, by_class: bool) -> 
         misses=WeightSums(mass.of - mass.part, np.maximum(squares.of - squares.part, 0)),
     )
     if summary.design.is_weighted:
-        weights = _selection(metric, task, by_class, np.max)(pseudo_weights(summary).cells).four
-        role = _formula(metric, task, by_class)(_ONE_ROW_IN_EACH_CELL)
-        evidence = evidence._replace(
-            pseudo_hit=np.max(np.array(weights)[role.part > 0], axis=0),
-            pseudo_miss=np.max(np.array(weights)[role.of > role.part], axis=0),
-        )
+        pseudo_hit, pseudo_miss = _pseudo_rows(metric, summary, by_class)
+        evidence = evidence._replace(pseudo_hit=pseudo_hit, pseudo_miss=pseudo_miss)
     if by_class or (labels := summary.multilabel) is None:
         return evidence
     # The labels of one row are a cluster.

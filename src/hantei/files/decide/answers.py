@@ -35,7 +35,7 @@ def with_answers(
     """The request with one model's columns filled in, and notes on those that were left out."""
     named = Answers(as_names(request.preds.get("")), as_names(request.scores.get("")))
     unused = unused_columns(profile, replace(request, preds={}, scores={}))
-    candidates = _Candidates(profile, request.truth[0], unused)
+    candidates = _Candidates(profile, request.truth[0], unused, bool(settings.abstain))
     scores = named.scores or candidates.scores_for(named.pred)
     pred = named.pred or candidates.pred_for(scores, are_named=bool(named.scores))
     if not pred and not scores:
@@ -85,6 +85,7 @@ class _Candidates:
     profile: Profile
     truth: str
     unused: list[str]
+    has_free_answers: bool
 
     @cached_property
     def _named_like_pred(self) -> Answers:
@@ -96,7 +97,7 @@ class _Candidates:
         fractional: list[str] = []
         while True:
             best, rank = best_named("pred", names)
-            scores = [n for n in best if evidence.holds_scores(self.profile, n, self.truth)]
+            scores = [n for n in best if self._holds_scores(n)]
             labels = [name for name in best if name not in scores]
             if rank is Rank.HINT:
                 labels = list(filter(self._has_classes_of_truth, labels))
@@ -105,6 +106,14 @@ class _Candidates:
             if labels:
                 return Answers(labels, fractional)
             names = [name for name in names if name not in scores]
+
+    def _holds_scores(self, name: str) -> bool:
+        """Among free answers, a few fractions are just more that decide nothing."""
+        holds_scores = evidence.holds_scores(self.profile, name, self.truth)
+        if holds_scores and self.has_free_answers:
+            is_obvious = bool(evidence.obvious_score_columns(self.profile, [name]))
+            return is_obvious or evidence.is_mostly_fractions(self.profile, name)
+        return holds_scores
 
     def scores_for(self, named_pred: list[str]) -> list[str]:
         preds, fractional = self._named_like_pred

@@ -32,6 +32,7 @@ from hantei.files.profile.profile import Profile
 from hantei.inputs.columns import Request, as_names, unknown_column
 from hantei.inputs.labels import Label
 from hantei.inputs.settings import Settings
+from hantei.inputs.undecided import classes_in
 from hantei.inputs.vocabulary import class_in_header
 from hantei.language import Message
 
@@ -103,8 +104,8 @@ def _labels(
         return labels, {}, settings
 
     columns = [(name, profile.labels(name)) for name in wanted.labels]
-    maps, merged = decide_labels(columns, settings.labels)
-    found = {label for mapping in maps for label in mapping.values()} - {None}
+    maps, merged = decide_labels(columns, settings)
+    found = {label for mapping in maps for label in classes_in(mapping.values())}
     listed = profile.tables[0].class_names
     if listed and not settings.labels and found <= set(listed):
         settings = replace(settings, labels=tuple(listed))

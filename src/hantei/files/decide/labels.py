@@ -23,6 +23,7 @@ from hantei.inputs.columns import Columns, column_name
 from hantei.inputs.inference import MOST_CLASSES
 from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.settings import Settings
+from hantei.inputs.undecided import Undecided, undecided_answers
 from hantei.inputs.vocabulary import fault_side, known_pair, match_classes
 
 #: The label for each value of a column, or None where it is missing.
@@ -88,13 +89,46 @@ def refuse_too_many(name: str, values: Collection[CellValue]) -> None:
 
 
 def decide_labels(
-    columns: Sequence[tuple[str, Mapping[CellValue, int]]], declared: Sequence[Label] | None
+    columns: Sequence[tuple[str, Mapping[CellValue, int]]], settings: Settings
 ) -> Labels:
     """`columns` has the rows of each value, for the truth and then for each prediction."""
+    (_, truth), *preds = columns
+    undecided = [{}, *(undecided_values(truth, rows, settings) for _, rows in preds)]
+    deciding = [
+        (name, {value: n for value, n in rows.items() if value not in others})
+        for (name, rows), others in zip(columns, undecided, strict=True)
+    ]
+    for name, rows in columns:
+        refuse_too_many(name, rows)
+    maps, merged = _decide_classes(deciding, settings.labels)
+    return Labels(list(map(dict.__or__, maps, undecided)), merged)
+
+
+def undecided_values(
+    truth: Collection[CellValue], answers: Collection[CellValue], settings: Settings
+) -> LabelMap:
+    """The answers that decide nothing, in any spelling, each as its mark."""
+    marked: LabelMap = {value: value for value in answers if isinstance(value, Undecided)}
+    if not settings.abstain:
+        return marked
+    found = undecided_answers(truth, answers, settings, key=_answer_key)
+    marks = {value: Undecided(parse_label(value)) for value in found}
+    return {value: mark for value, mark in marks.items() if mark.answer != ""} | marked
+
+
+def _answer_key(value: CellValue) -> Label:
+    """What all the spellings of an answer share. Unlike `class_key`, it keeps "N/A" from "null"."""
+    label = casefolded(parse_label(value))
+    default_name = re.fullmatch(r"label_(\d{1,6})", label) if isinstance(label, str) else None
+    return int(default_name[1]) if default_name else label
+
+
+def _decide_classes(
+    columns: Sequence[tuple[str, Mapping[CellValue, int]]], declared: Sequence[Label] | None
+) -> Labels:
     counts: list[dict[CellValue, int]] = []
     missing: list[set[CellValue]] = []
     for name, rows in columns:
-        refuse_too_many(name, rows)
         others = (value for _, other in columns for value in other)
         # A word that the model answers too is a class, such as "unknown".
         is_truth = not missing and not any(_has_unchecked_word(pred) for _, pred in columns[1:])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hantei.errors import InputError
 from hantei.files.cells import UNCALCULATED, class_key
 from hantei.files.decide import evidence
+from hantei.files.decide.labels import undecided_values
 from hantei.files.profile.profile import Profile
 from hantei.inputs.columns import column_name
 from hantei.inputs.labels import Label
@@ -64,7 +65,8 @@ def without_unusable(
 
     values = profile.labels(pred)
     predicted = evidence.classes_of(profile, pred)
-    undecided = _third_answers(predicted, actual) if is_binary else []
+    declared = set(map(class_key, undecided_values(profile.labels(truth), values, settings)))
+    undecided = _third_answers(predicted - declared, actual) if is_binary else []
     if not named.pred and not predicted and UNCALCULATED not in values:
         return Answers([], scores), [Message("reading.no-pred", column=pred)]
     if by_threshold and (undecided or None in map(class_key, values)):

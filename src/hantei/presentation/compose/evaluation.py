@@ -7,7 +7,11 @@ from hantei.presentation.compose.calibration import calibration_sections
 from hantei.presentation.compose.explanation import explanation_section
 from hantei.presentation.compose.illustrations import figure_sections
 from hantei.presentation.compose.key_figures import key_figures_section
-from hantei.presentation.compose.matrix import confused_sections, matrix_sections
+from hantei.presentation.compose.matrix import (
+    confused_sections,
+    matrix_sections,
+    undecided_sections,
+)
 from hantei.presentation.compose.opening import finding_list, reading, verdict
 from hantei.presentation.compose.overview import points_table, sliding_overview
 from hantei.presentation.compose.slices import slice_sections
@@ -31,7 +35,7 @@ def evaluation_sections(model: ModelAnalysis, view: View) -> tuple[list[Section]
         overview, slider = _with_slider(model, view)
     else:
         overview = _without_slider(model, view)
-    sections += overview
+    sections += [*overview, *undecided_sections(model, view)]
     if view.is_illustrated:
         sections += mistakes_sections(model, translate)
     sections += [

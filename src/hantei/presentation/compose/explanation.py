@@ -37,7 +37,7 @@ def _cell_key(model: ModelAnalysis, translate: Translator) -> list[str]:
         return []
     position = 1 if task.has_positive else int(summary.support.argmax())
     label, counts = task.labels[position], summary.by_class.pick(position)
-    cells = zip(("tp", "fp", "fn", "tn"), counts.four, strict=True)
+    cells = zip(Counts._fields, counts.parts, strict=False)
     lines = [translate(f"explain.{cell}", count=float(count), label=label) for cell, count in cells]
     if not task.has_positive:
         for metric in map(find_label_metric, _WORKED_FOR_ONE_CLASS):
@@ -91,8 +91,12 @@ def _label_steps(metric: LabelMetric, model: ModelAnalysis) -> list[str]:
 
 def _with_counts(metric: LabelMetric, counts: Counts) -> list[str]:
     """The formula as it is written, and with the counts in it."""
-    if not metric.written:
+    # The correlations have no short formula where rows may be undecided.
+    if not metric.written or (counts.has_undecided and metric.whole_matrix and not metric.is_rate):
         return []
-    written = metric.written.replace("β", f"{metric.parameter or 1:g}")
-    filled = re.sub("TP|FP|FN|TN", lambda m: amount(float(getattr(counts, m[0].lower()))), written)
+    written = metric.written
+    if not counts.has_undecided:
+        written = re.sub(r" \+ (β² × )?U[PN]", "", written)
+    written = written.replace("β", f"{metric.parameter or 1:g}")
+    filled = re.sub("[TFU][PN]", lambda m: amount(float(getattr(counts, m[0].lower()))), written)
     return [written, filled]

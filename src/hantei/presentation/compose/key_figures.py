@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from hantei.analyses.evaluation import ModelAnalysis
 from hantei.analyses.sweep import along_thresholds
+from hantei.counts.cells import Counts
 from hantei.formulas import label
 from hantei.formulas.metric import Metric
 from hantei.language import Translator, amount
@@ -42,7 +43,7 @@ def _texts(model: ModelAnalysis, translate: Translator, note: str) -> dict[str, 
         texts[f"{name}.interval"] = limits and translate("page.interval", level=level, range=limits)
     if model.task.has_positive and model.summary.predictions:
         counts = model.summary.positive_counts
-        texts.update(zip(("tp", "fp", "fn", "tn"), map(amount, counts.four), strict=True))
+        texts.update(zip(Counts._fields, map(amount, counts[:6]), strict=False))
         texts["brief"] = translate("page.brief", fn=counts.fn, fp=counts.fp)
         has_threshold = model.task.threshold is not None
         texts["threshold"] = rule(model.task) if has_threshold else translate("page.as-predicted")

@@ -12,7 +12,8 @@ from hantei.presentation.view import View
 #: The most classes whose matrix is a table: in text, and where a figure can take its place.
 MOST_PRINTED = 20
 _MOST_BEFORE_FIGURE = 12
-_CELL_NAMES = (("tn", "fp"), ("fn", "tp"))
+_MOST_ANSWERS = 10
+_CELL_NAMES = (("tn", "fp", "un"), ("fn", "tp", "up"))
 
 
 def matrix_sections(model: ModelAnalysis, view: View) -> list[Section]:
@@ -30,29 +31,50 @@ def matrix_sections(model: ModelAnalysis, view: View) -> list[Section]:
 
     def cell(truth: int, pred: int) -> MatrixCell:
         name = _CELL_NAMES[truth][pred] if task.has_positive else None
-        return MatrixCell(
-            amount(counts[truth, pred]), truth == pred, float(shares[truth, pred]), name
-        )
+        text, share = amount(counts[truth, pred]), float(shares[truth, pred])
+        if pred == matrix.size:
+            return MatrixCell(text, None, share, None, live=name)
+        return MatrixCell(text, truth == pred, share, name)
 
-    def axis(name: str) -> MatrixAxis:
+    def axis(name: str, last: list[str]) -> MatrixAxis:
+        labels = list(map(str, task.labels))
         headings = [translate(f"matrix.{name}", label=label) for label in labels]
-        return MatrixAxis(translate(f"matrix.{name}-axis"), headings)
+        return MatrixAxis(translate(f"matrix.{name}-axis"), labels + last, headings + last)
 
-    labels, classes = list(map(str, task.labels)), range(matrix.size)
+    actual = axis("actual", [])
+    predicted = axis("predicted", [translate("matrix.undecided")] if matrix.has_undecided else [])
+    cells = [[cell(truth, pred) for pred in range(matrix.width)] for truth in range(matrix.size)]
     if view.rows == "truth":
-        cells = [[cell(truth, pred) for pred in classes] for truth in classes]
-        part = Matrix(labels, cells, down=axis("actual"), across=axis("predicted"))
+        part = Matrix(cells, down=actual, across=predicted)
     else:
-        cells = [[cell(truth, pred) for truth in classes] for pred in classes]
-        part = Matrix(labels, cells, down=axis("predicted"), across=axis("actual"))
+        part = Matrix(list(map(list, zip(*cells, strict=True))), down=predicted, across=actual)
     return [Section("overview", [[part]], translate("page.matrix"))]
+
+
+def undecided_sections(model: ModelAnalysis, view: View) -> list[Section]:
+    """The commonest answers that decided nothing."""
+    translate, answers = view.translator, model.source.undecided
+    shown = answers[: _MOST_ANSWERS if view.full or view.is_illustrated else _MOST_ANSWERS // 2]
+    lines = [
+        translate(
+            "matrix.no-answer" if answer is None else "matrix.answer", answer=answer, rows=rows
+        )
+        for answer, rows in shown
+    ]
+    if rest := answers[len(shown) :]:
+        rows = sum(rows for _, rows in rest)
+        lines.append(translate("matrix.other-answers", answers=len(rest), rows=rows))
+    title = translate("matrix.undecided-answers")
+    if model.source.model:
+        title = translate("compare.of-model", model=model.source.model, sentence=title)
+    return [Section("body", [[Bullets(lines)]], title, needs_title=True)] if lines else []
 
 
 def confused_sections(model: ModelAnalysis, view: View) -> list[Section]:
     translate, labels, matrix = view.translator, model.task.labels, model.summary.matrix
     if matrix is None or matrix.size <= 2:
         return []
-    wrong = np.flatnonzero(matrix.truth != matrix.pred)
+    wrong = np.flatnonzero((matrix.truth != matrix.pred) & matrix.is_decided)
     commonest = wrong[
         np.argsort(-matrix.mass[wrong], kind="stable")[: 5 if view.is_illustrated else 3]
     ]

@@ -76,8 +76,17 @@ def verdict(model: ModelAnalysis, translate: Translator) -> str:
     if model.summary.predictions is None:
         auc = model.value(model.metric("roc_auc"))
         return translate("verdict.no-figure" if math.isnan(auc) else "verdict.ranking", auc=auc)
-    if model.task.has_positive:
-        return _binary_verdict(model, translate)
+    sentences = [
+        (_binary_verdict if model.task.has_positive else _classes_verdict)(model, translate)
+    ]
+    if model.task.has_undecided:
+        decided = model.metric("coverage").ratio(model.summary)
+        rows = decided.of - decided.part
+        sentences.append(translate("verdict.undecided", rows=rows, share=rows / decided.of))
+    return translate("list.sentences").join(sentences)
+
+
+def _classes_verdict(model: ModelAnalysis, translate: Translator) -> str:
     right = model.metric("accuracy").ratio(model.summary)
     key = "verdict.classes" if model.task.is_single_label else "verdict.multilabel"
     sentences = [translate(key, part=right.part, of=right.of, share=right.value)]
@@ -90,11 +99,18 @@ def verdict(model: ModelAnalysis, translate: Translator) -> str:
 
 
 def _binary_verdict(model: ModelAnalysis, translate: Translator) -> str:
-    tp, fp, fn, tn = map(float, model.summary.positive_counts.four)
+    cells = model.summary.positive_counts
+    tp, fp, fn, _ = map(float, cells.four)
     negative, positive = model.task.labels
     metrics = model.metric("fnr"), model.metric("fpr")
     fnr, fpr = (number(metric, model.value(metric), translate) for metric in metrics)
-    counts = {"tp": tp, "fp": fp, "fn": fn, "pos": tp + fn, "neg": tn + fp}
+    counts = {
+        "tp": tp,
+        "fp": fp,
+        "fn": fn,
+        "pos": float(cells.positives),
+        "neg": float(cells.negatives),
+    }
     return translate(
         "verdict.binary", fnr=fnr, fpr=fpr, positive=positive, negative=negative, **counts
     )

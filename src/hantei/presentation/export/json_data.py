@@ -25,6 +25,7 @@ JsonObject: TypeAlias = dict[str, object]
 SCHEMA = 1
 #: The most classes whose matrix is written out in full.
 MOST_WRITTEN = 1000
+_MOST_ANSWERS = 100
 
 
 def analysis_data(analysis: Analysis, checks: Sequence[Check], translate: Translator) -> JsonObject:
@@ -116,6 +117,9 @@ def _evaluation(model: ModelAnalysis, translate: Translator) -> JsonObject:
         "findings": _findings(model.findings, translate),
         "slices": [_slice(item, translate) for item in model.slices],
     }
+    if model.task.has_undecided:
+        answers = model.source.undecided[:_MOST_ANSWERS]
+        data["undecided"] = [{"answer": _label(answer), "rows": rows} for answer, rows in answers]
     if model.settings.calibration:
         data["calibration"] = _calibration(model)
     return data

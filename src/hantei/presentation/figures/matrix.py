@@ -58,7 +58,7 @@ def confusion(
         fontsize = min(12, 380 / size / max(len(amount(counts.max())), 3))
         for (truth, pred), count in np.ndenumerate(counts):
             text = _share_text(share[truth, pred], size) if shares else amount(count)
-            if matrix.has_positive:
+            if matrix.has_positive and pred < size:
                 text += "\n" + translate(f"cell.{_CELL_NAMES[2 * truth + pred]}")
             x, y = (pred, truth) if rows == "truth" else (truth, pred)
             colour = _text_colour(share[truth, pred], count)
@@ -70,7 +70,11 @@ def confusion(
             image, ax=ax, shrink=0.8, label=name, ticks=ticks, format=percent_ticks()
         )
         colour_bars.append(bar.ax)
-    _name_classes(ax, matrix.labels, is_written_in)
+    answers = [*matrix.labels, translate("matrix.undecided")][: matrix.cells.width]
+    if rows == "truth":
+        _name_classes(ax, answers, matrix.labels, is_written_in)
+    else:
+        _name_classes(ax, matrix.labels, answers, is_written_in)
     across, down = translate("plot.predicted"), translate("plot.actual")
     if rows != "truth":
         across, down = down, across
@@ -101,11 +105,16 @@ def _text_colour(share: float, count: Array) -> str:
     return "#222222" if count else "#9aa0a6"
 
 
-def _name_classes(ax: Axes, labels: Sequence[Label], is_written_in: bool) -> None:
-    ticks = range(0, len(labels), math.ceil(len(labels) / _MOST_TICKS))
-    names = [short(labels[at]) for at in ticks]
+def _name_classes(
+    ax: Axes, across: Sequence[Label], down: Sequence[Label], is_written_in: bool
+) -> None:
+    def ticked(labels: Sequence[Label]) -> tuple[range, list[str]]:
+        ticks = range(0, len(labels), math.ceil(len(labels) / _MOST_TICKS))
+        return ticks, [short(labels[at]) for at in ticks]
+
     fontsize = 10 if is_written_in else 6.5
-    ax.set_yticks(ticks, names, fontsize=fontsize)
+    ax.set_yticks(*ticked(down), fontsize=fontsize)
+    ticks, names = ticked(across)
     if sum(len(name.encode()) + 1 for name in names) <= 40:
         ax.set_xticks(ticks, names, fontsize=fontsize)
     elif is_written_in:

@@ -52,12 +52,13 @@ def _matrix_table(matrix: Matrix) -> DisplayTable:
         corner, over = (matrix.down.title, matrix.across.title) if names_axes else ("", "")
         return DisplayTable([corner, *across], rows, "<" + ">" * len(across), over)
 
-    numbers = [f"[{number}]" for number in range(1, len(matrix.labels) + 1)]
-    numbered = [f"{number} {label}" for number, label in zip(numbers, matrix.labels, strict=True)]
+    across, down = matrix.across.labels, matrix.down.labels
+    numbers = [f"[{number}]" for number in range(1, len(down) + 1)]
+    numbered = [f"{number} {label}" for number, label in zip(numbers, down, strict=True)]
     tables = [
         table(matrix.across.headings, matrix.down.headings, names_axes=False),
-        table(matrix.labels, matrix.labels, names_axes=True),
-        table(numbers, numbered, names_axes=True),
+        table(across, down, names_axes=True),
+        table([*numbers[: len(across)], *across[len(down) :]], numbered, names_axes=True),
     ]
     return next((table for table in tables if _width(table) <= WIDTH), min(tables, key=_width))
 

@@ -111,7 +111,7 @@ def _panel(section: Section, pictures: list[Picture]) -> Panel | None:
 
 def _is_wide(part: Part) -> bool:
     if isinstance(part, Matrix):
-        return len(part.labels) > _MOST_CLASSES_IN_HALF_WIDTH
+        return len(part.across.labels) > _MOST_CLASSES_IN_HALF_WIDTH
     return isinstance(part, DisplayTable | Definitions)
 
 
