@@ -9,7 +9,7 @@ from hantei.docstrings import describe_arguments
 from hantei.inputs.arrays import ArrayLike
 from hantei.inputs.columns import Request, lone, read_columns
 from hantei.inputs.labels import Label
-from hantei.inputs.settings import Intervals, Labels, Missing, Settings, TaskName
+from hantei.inputs.settings import ClassNames, Intervals, Labels, Missing, Settings, TaskName
 from hantei.results.evaluation import Evaluation
 
 
@@ -36,6 +36,10 @@ class Accumulator:
         threshold: float | None = None,
         lower_is_positive: bool = False,
         task: TaskName | None = None,
+        logits: bool = False,
+        class_names: ClassNames | None = None,
+        class_axis: int | None = None,
+        ignore: Labels = None,
         abstain: Labels = None,
         prevalence: float | None = None,
         confidence: float = 0.95,
@@ -43,6 +47,7 @@ class Accumulator:
         missing: Missing = "error",
         seed: int = 0,
         metrics: Sequence[str] = (),
+        only: Sequence[str] | None = None,
         calibration: bool = False,
         bins: int = 5,
     ) -> None:

@@ -16,7 +16,7 @@ from hantei.inputs.arrays import ArrayLike, named_columns
 from hantei.inputs.columns import Request, lone
 from hantei.inputs.labels import Label
 from hantei.inputs.preparation import prepare
-from hantei.inputs.settings import Intervals, Labels, Missing, Settings, TaskName
+from hantei.inputs.settings import ClassNames, Intervals, Labels, Missing, Settings, TaskName
 from hantei.inputs.source import Source
 from hantei.loading import load
 from hantei.results.comparison import Comparison
@@ -42,6 +42,10 @@ def evaluate(
     threshold: float | None = None,
     lower_is_positive: bool = False,
     task: TaskName | None = None,
+    logits: bool = False,
+    class_names: ClassNames | None = None,
+    class_axis: int | None = None,
+    ignore: Labels = None,
     abstain: Labels = None,
     sample_weight: ArrayLike = None,
     count: ArrayLike = None,
@@ -53,6 +57,7 @@ def evaluate(
     missing: Missing = "error",
     seed: int = 0,
     metrics: Sequence[str] = (),
+    only: Sequence[str] | None = None,
     calibration: bool = False,
     bins: int = 5,
 ) -> Evaluation:
@@ -117,6 +122,10 @@ def compare(
     threshold: float | None = None,
     lower_is_positive: bool = False,
     task: TaskName | None = None,
+    logits: bool = False,
+    class_names: ClassNames | None = None,
+    class_axis: int | None = None,
+    ignore: Labels = None,
     abstain: Labels = None,
     sample_weight: ArrayLike = None,
     count: ArrayLike = None,
@@ -128,6 +137,7 @@ def compare(
     missing: Missing = "error",
     seed: int = 0,
     metrics: Sequence[str] = (),
+    only: Sequence[str] | None = None,
     calibration: bool = False,
     bins: int = 5,
 ) -> Comparison:
@@ -193,6 +203,10 @@ def choose_threshold(
     labels: Sequence[Label] | None = None,
     lower_is_positive: bool = False,
     task: TaskName | None = None,
+    logits: bool = False,
+    class_names: ClassNames | None = None,
+    class_axis: int | None = None,
+    ignore: Labels = None,
     sample_weight: ArrayLike = None,
     count: ArrayLike = None,
     cluster: ArrayLike = None,

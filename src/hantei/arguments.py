@@ -22,6 +22,17 @@ OPTIONS = {
     "task": (
         '"multiclass" or "multilabel" for one-hot truth; "binary" for one class against\nthe rest.'
     ),
+    "logits": (
+        "The scores are logits. Their sigmoid or softmax gives the probabilities, and a\n"
+        "threshold is a probability."
+    ),
+    "class_names": "A list or a dict that names classes which the input numbers.",
+    "class_axis": "Which axis of the scores runs over the classes, where the shapes leave it open.",
+    "ignore": "Leave out, and count, the rows with this truth, such as -100. Or a list of such.",
+    "only": (
+        "Compute and keep just what these metrics need. Unless one ranks the scores, a\n"
+        "stream's memory then stays level."
+    ),
     "abstain": (
         'Predictions that decide nothing: one, or a list. "*" is any that is no class of the\n'
         "truth, or is missing. Their rows stay in the denominators."

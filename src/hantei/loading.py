@@ -70,6 +70,7 @@ def _in_memory(columns: Columns, frame: Frame) -> Source:
 
     return Source(
         scan,
+        ignored=columns.ignored,
         dropped=columns.dropped,
         dropped_unlike=columns.dropped_unlike,
         unscored=columns.unscored,

@@ -25,7 +25,11 @@ def keys(kind):
     """Each entry of the table under each average that it takes in this kind of task."""
     found = []
     for entry in METRICS.values():
-        stem = entry.with_parameter(0.8).key if entry.takes else entry.key
+        stem = (
+            entry.with_parameter(2 if entry.takes.is_whole else 0.8).key
+            if entry.takes
+            else entry.key
+        )
         for average in AVERAGES:
             try:
                 found.append(find_metric(stem + average, kind).key)
@@ -85,8 +89,8 @@ def close_to(expected):
     return pytest.approx(expected, rel=1e-9, abs=1e-12, nan_ok=True)
 
 
-def test_a_binary_task_takes_every_metric():
-    assert {find_metric(key).name for key in keys(BinaryTask)} == set(METRICS)
+def test_a_binary_task_takes_every_metric_but_top_k():
+    assert {find_metric(key).name for key in keys(BinaryTask)} == set(METRICS) - {"top_accuracy"}
 
 
 def test_many_blocks_give_what_one_does(case, columns, monkeypatch):

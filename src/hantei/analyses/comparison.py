@@ -53,7 +53,7 @@ class ComparisonAnalysis:
         shared = [metric for metric in self.first.listed if self.has(metric.key)]
         if not shared:
             raise InputError("nothing-in-common")
-        usual = self.first.task.defaults.verdict
+        usual = self.first.settings.only or self.first.task.defaults.verdict
         #: The one metric that the verdict follows.
         self.primary = self.metric(
             next(filter(self.has, usual), usual[-1]) if primary is None else primary

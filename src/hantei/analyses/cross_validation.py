@@ -80,7 +80,7 @@ def _assign(
         return [
             ClassFolds(*assign_folds(m, FOLDS, random)) for m in (candidates.pos, candidates.neg)
         ]
-    candidate = candidates.first_calling(rows.require_score())
+    candidate = candidates.first_calling(rows.task.as_given(rows.require_score()))
     examples, kind = distinct_rows([rows.truth, candidate, design.weight, design.cluster])
     counts = histogram(kind, len(examples), design.count)
     fold_of_row = None

@@ -12,10 +12,12 @@ from hantei.analyses.gate import Subject
 from hantei.analyses.listing import (
     asked_names,
     has_metric,
+    lacking,
     listed_metrics,
-    needs_of_any_metric,
+    needs_for,
     one_vs_rest_metrics,
     required_metric,
+    usual_names,
 )
 from hantei.analyses.slices import Slice, Slicing, about_slices, judge_slices
 from hantei.counts.ranking import Ranking
@@ -51,13 +53,14 @@ class ModelAnalysis:
         self, summary: Summary, settings: Settings, source: Source, slicings: Sequence[Slicing] = ()
     ) -> None:
         findings.refuse_reversed(summary)
+        findings.refuse_shifted(summary)
         self.summary = summary
         self.task = summary.task
         self.settings = settings
         self.source = source
         self.slicings = slicings
         asked = asked_names(self.task, settings)
-        self.listed = listed_metrics(summary, self.task.defaults.listed, asked)
+        self.listed = listed_metrics(summary, usual_names(self.task, settings), asked)
         self._estimates: dict[str, Estimate] = {}
 
     def metric(self, name: str) -> Metric:
@@ -85,7 +88,15 @@ class ModelAnalysis:
     @cached_property
     def classes(self) -> dict[Label, dict[str, Estimate]]:
         """The metrics of each class against the rest."""
-        metrics = one_vs_rest_metrics(self.task.defaults.by_class, self.summary)
+        # A listed mean of a share, such as mean IoU, brings each class's own.
+        averaged = [
+            metric.name
+            for metric in self.listed
+            if isinstance(metric, LabelMetric) and metric.average == "macro" and metric.suffix
+            if metric.proportion
+        ]
+        names = dict.fromkeys([*self.task.defaults.by_class, *averaged])
+        metrics = one_vs_rest_metrics(names, self.summary)
         if not metrics:
             return {}
         by_metric = class_estimates(metrics, self.summary, self.settings.estimation)
@@ -122,17 +133,17 @@ class ModelAnalysis:
     def whole_ranking(self) -> Ranking:
         """Every score of the positive class."""
         if not self.summary.rankings:
-            raise InputError("needs-scores", metric="scores")
+            raise lacking("needs-scores", "scores", self.task)
         if not self.task.has_positive:
             raise InputError("needs-binary", metric="scores")
         (ranking,) = self.summary.rankings
         if ranking.is_partial:
             raise InputError("needs-rows", metric="scores")
-        return ranking
+        return ranking.unlinked()
 
     def reliability(self) -> Reliability:
         if code := lacks_probabilities(self.summary):
-            raise InputError(code, metric="reliability")
+            raise lacking(code, "reliability", self.task)
         if not self.task.is_single_label:
             raise InputError("needs-binary", metric="reliability")
         if not self.task.has_positive and self.summary.rows is None:
@@ -141,13 +152,13 @@ class ModelAnalysis:
 
     def net_benefit(self, thresholds: ArrayLike | None = None) -> NetBenefit:
         if code := lacks_probabilities(self.summary):
-            raise InputError(code, metric="net_benefit")
+            raise lacking(code, "net_benefit", self.task)
         return decision_curve(self.whole_ranking(), thresholds, self.settings.prevalence)
 
     def at_threshold(self, threshold: float) -> "ModelAnalysis":
         """The metrics of the predictions at a threshold that was chosen on these rows."""
         asked = [n for n in self.settings.metrics if isinstance(self.metric(n), LabelMetric)]
-        settings = replace(self.settings, metrics=asked, calibration=False)
+        settings = replace(self.settings, metrics=asked, only=None, calibration=False)
         summary = self.summary.at_threshold(threshold)
         summary = replace(summary, task=replace(summary.task, is_tuned=True))
         return ModelAnalysis(summary, settings, self.source)
@@ -192,7 +203,7 @@ def analyse_rows(
     """Summarize rows that are all in memory, as a whole and by each of `columns.by`."""
     for limit in source.limits:
         limit.check(rows.task.threshold)
-    needs = needs_of_any_metric(rows.task) | Needs(rows=needs_rows(columns, settings))
+    needs = needs_for(rows.task, settings) | Needs(rows=needs_rows(columns, settings))
     summary = summarize(rows, needs | Needs(rows=keep_rows))
     slicings = []
     for name, values in columns.by.items():

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -11,7 +12,9 @@ from hantei.counts.summary import Summary
 from hantei.errors import InputError
 from hantei.formulas.label import mcc
 from hantei.formulas.lookup import find_metric, find_ranking_metric
-from hantei.formulas.losses import log_loss
+from hantei.formulas.losses import LossMetric, log_loss
+from hantei.formulas.metric import METRICS
+from hantei.inputs.inference import FEWEST_ROWS_TO_INFER
 from hantei.inputs.labels import Label
 from hantei.inputs.source import Source
 from hantei.inputs.task import BinaryTask, Task
@@ -92,6 +95,19 @@ def refuse_reversed(summary: Summary) -> None:
         raise InputError(code, positive=positive, negative=negative, auc=auc_of(ranking))
 
 
+def refuse_shifted(summary: Summary) -> None:
+    """Stop where column k was taken for class k, but the truth counts from 1 and lacks its last."""
+    task, matrix = summary.task, summary.matrix
+    is_assumed = task.predicted_by == "highest" and not task.has_listed_labels
+    if not is_assumed or matrix is None or task.labels[0] != 0 or summary.support[0]:
+        return
+    shifted = matrix.total(matrix.pred == matrix.truth - 1)
+    # Always answering one class is right, when shifted, on no more than the largest class.
+    is_evident = summary.size >= FEWEST_ROWS_TO_INFER and shifted > summary.support.max()
+    if is_evident and 2 * shifted > summary.support.sum():
+        raise InputError("numbered-from-one", columns=len(task.labels))
+
+
 def majority(summary: Summary, prevalence: float | None) -> tuple[Label, float]:
     """The commonest class, and the accuracy of always answering it."""
     shares = np.array([1 - prevalence, prevalence]) if prevalence else summary.support
@@ -129,6 +145,8 @@ def about_predictions(summary: Summary, prevalence: float | None) -> Iterator[Fi
 
 def about_scores(summary: Summary) -> Iterator[Finding]:
     task = summary.task
+    if task.has_doubtful_logits:
+        yield finding("logits-look-like-probabilities")
     reversed_aucs = {
         task.labels[k]: auc_of(ranking)
         for k, ranking in zip(task.focus_classes, summary.rankings, strict=False)
@@ -153,9 +171,10 @@ def about_calibration(slope: Estimate, intercept: Estimate) -> Iterator[Finding]
 
 def about_losses(summary: Summary) -> Iterator[Finding]:
     """A mean of many rows is no firmer than the few that make up most of its sum."""
-    if not summary.has_probabilities or summary.effective_support.sum() < FEW_EXAMPLES:
+    metric = cast("LossMetric", METRICS[log_loss.__name__])
+    if metric.lacks(summary) or summary.effective_support.sum() < FEW_EXAMPLES:
         return
-    moments = summary.loss_moments(log_loss)
+    moments = metric.moments(summary)
     if 0 < moments.sum_wx < math.inf and (rows := moments.sum_wx**2 / moments.sum_w2x2) < FEW_UNITS:
         yield finding("loss-rests-on-few", rows=max(round(rows), 1))
 
@@ -170,8 +189,7 @@ def _effective_clusters(summary: Summary) -> float:
 
 def about_data(summary: Summary, source: Source) -> Iterator[Finding]:
     labels, sizes = summary.task.labels, summary.effective_support
-    if not summary.support.all():
-        absent = np.flatnonzero(summary.support == 0)
+    if len(absent := summary.task.absent_classes(summary.support)):
         yield finding("class-absent", labels=[labels[k] for k in absent])
     smallest_first = np.argsort(sizes, kind="stable").tolist()
     if few := [k for k in smallest_first if 0 < sizes[k] < FEW_EXAMPLES - 1e-6]:

@@ -117,7 +117,7 @@ def copied(part: Slice) -> Slice:
 def judge_slices(slicings: Sequence[Slicing], whole: Summary, settings: Settings) -> list[Slice]:
     """The slices, worst first within each column. They describe the rows as they are."""
     estimation = settings.estimation._replace(prevalence=None)
-    figures = [_figures(slicing.summary, settings.metrics, estimation) for slicing in slicings]
+    figures = [_figures(slicing.summary, settings, estimation) for slicing in slicings]
     deficits = _deficits(slicings, whole, estimation)
     slices = []
     for number, (column, summary) in enumerate(slicings):
@@ -133,10 +133,11 @@ def judge_slices(slicings: Sequence[Slicing], whole: Summary, settings: Settings
 
 
 def _figures(
-    summary: Summary, asked: Sequence[str], estimation: Estimation
+    summary: Summary, settings: Settings, estimation: Estimation
 ) -> list[dict[str, Estimate]]:
     defaults = summary.task.defaults
-    metrics = listed_metrics(summary, defaults.by_slice or defaults.listed, asked)
+    usual = (defaults.by_slice or defaults.listed) if settings.only is None else ()
+    metrics = listed_metrics(summary, usual, [*(settings.only or ()), *settings.metrics])
     keys = [metric.key for metric in metrics]
     by_group = zip(*estimates(metrics, summary, estimation), strict=True)
     return [dict(zip(keys, figures, strict=True)) for figures in by_group]

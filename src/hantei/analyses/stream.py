@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from hantei.analyses.evaluation import ModelAnalysis, analyse_rows, needs_rows
-from hantei.analyses.listing import needs_of_any_metric
+from hantei.analyses.listing import needs_for
 from hantei.counts.buffer import BatchBuffer
 from hantei.counts.summarize import summarize
 from hantei.counts.summary import Summary
@@ -120,7 +120,7 @@ class BatchStream:
     def _with_buffer(self, summary: Summary | None) -> Summary:
         settings = replace(self.settings, task="multilabel") if summary else self.settings
         (rows,) = prepare(self.buffer.whole(), settings).values()
-        more = summarize(rows, needs_of_any_metric(rows.task))
+        more = summarize(rows, needs_for(rows.task, settings))
         return summary + more if summary else more
 
     def copy(self) -> "BatchStream":

@@ -15,7 +15,7 @@ MOST_CLUSTERED_ROWS = 200_000
 def along_thresholds(analysis: ModelAnalysis) -> Iterator[ModelAnalysis]:
     """At every score or, of many, at about a hundred that spread over the curve."""
     summary, design = analysis.summary, analysis.summary.design
-    settings = replace(analysis.settings, metrics=(), calibration=False)
+    settings = replace(analysis.settings, metrics=(), only=None, calibration=False)
     (ranking,) = summary.rankings
     if ranking.size > _EVERY_SCORE_UP_TO:
         ranking = ranking.merged().thinned(_STEPS)

@@ -46,6 +46,10 @@ class Data:
     lower_is_positive: Annotated[
         bool, meaning("Low scores mean positive.", None, "--lower-is-positive")
     ] = False
+    logits: Annotated[bool, meaning("The scores are logits.", None, "--logits")] = False
+    ignore: Annotated[
+        Names, meaning("Leave out, and count, rows with this truth. Repeatable.", "VALUE")
+    ] = None
     task: Annotated[
         TaskName | None,
         meaning(

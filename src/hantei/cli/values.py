@@ -59,6 +59,8 @@ def data_arguments(paths: list[str], data: Data, shared: Shared) -> Arguments:
         "count": data.count,
         "cluster": data.cluster,
         "lower_is_positive": data.lower_is_positive,
+        "logits": data.logits,
+        "ignore": data.ignore,
         "task": data.task,
         "missing": "drop" if data.drop_missing else "error",
     }

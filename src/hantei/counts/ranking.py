@@ -11,6 +11,7 @@ from hantei.counts.blocks import Block, ClassMass, CumulativeCounts, ScoreTable
 from hantei.counts.cells import Cells, Counts
 from hantei.counts.sorting import rank_rows
 from hantei.inputs.arrays import Array
+from hantei.inputs.logits import Link
 from hantei.inputs.thresholds import is_positive, mirrored
 from hantei.parallel import BLOCK, each, spans
 
@@ -38,12 +39,18 @@ class Ranking:
     """One column of scores from the most to the least positive, in blocks. `+` merges two."""
 
     def __init__(
-        self, blocks: Sequence[Block], dtype: np.dtype[np.generic], lower_is_positive: bool = False
+        self,
+        blocks: Sequence[Block],
+        dtype: np.dtype[np.generic],
+        lower_is_positive: bool = False,
+        link: Link | None = None,
     ) -> None:
         #: With `lower_is_positive` the blocks hold mirrored scores, so higher is always positive.
         self.blocks = blocks
         self.dtype = dtype
         self.lower_is_positive = lower_is_positive
+        #: With a link, the blocks hold logarithms, and thresholds are probabilities.
+        self.link = link
         #: The mass before each block, and the mass of the whole table.
         if len(blocks) == 1:
             self.above, self.total = [_NOTHING], blocks[0].mass
@@ -58,12 +65,12 @@ class Ranking:
 
     @classmethod
     def from_tables(
-        cls, tables: Sequence[ScoreTable], lower_is_positive: bool = False
+        cls, tables: Sequence[ScoreTable], lower_is_positive: bool = False, link: Link | None = None
     ) -> "Ranking":
         """From any number of tables, in any order."""
         table = merge_tables(tables)
         blocks = [table.part(span) for span in spans(table.size) or [slice(0, 0)]]
-        return cls(blocks, table.scores.dtype, lower_is_positive)
+        return cls(blocks, table.scores.dtype, lower_is_positive, link)
 
     @classmethod
     def partial(
@@ -73,10 +80,11 @@ class Ranking:
         total: ClassMass,
         omitted: int,
         lower_is_positive: bool,
+        link: Link | None = None,
     ) -> "Ranking":
         """One that was swept already. Of its scores, at most some thinned `tables` are left."""
         dtype = np.result_type(*(table.scores for table in tables)) if tables else np.dtype(float)
-        ranking = cls(tables, dtype, lower_is_positive)
+        ranking = cls(tables, dtype, lower_is_positive, link)
         ranking.results = results
         ranking.total = total
         ranking.omitted = omitted
@@ -121,9 +129,20 @@ class Ranking:
         return self.results[statistic]
 
     def as_given(self, scores: Array) -> Array:
-        """A block's scores as the user gave them."""
+        """A block's scores as the user gave them, and logits as probabilities."""
         scores = scores.astype(self.dtype, copy=False)
+        if self.link is not None:
+            return self.link(scores)
         return mirrored(scores) if self.lower_is_positive else scores
+
+    def unlinked(self) -> "Ranking":
+        """With probabilities in place of any logarithms. The most extreme of them may then tie."""
+        if self.link is None:
+            return self
+        table = self.table()
+        ranking = self.from_tables([table._replace(scores=self.link(table.scores))])
+        ranking.omitted, ranking.is_partial = self.omitted, self.is_partial
+        return ranking
 
     def table(self) -> ScoreTable:
         """The whole table, in the blocks' own orientation."""
@@ -212,13 +231,13 @@ class Ranking:
             starts = np.append(0, ends[:-1] + 1)
             return table.with_masses(table.scores[ends], lambda m: np.add.reduceat(m, starts))
 
-        thin_ranking = Ranking(self.sweep(thin), self.dtype, self.lower_is_positive)
+        thin_ranking = Ranking(self.sweep(thin), self.dtype, self.lower_is_positive, self.link)
         thin_ranking.omitted = self.omitted + self.size - thin_ranking.size
         return thin_ranking
 
     def merged(self) -> "Ranking":
         """The table as one block, for work whose result must not depend on where blocks end."""
-        return Ranking([self.table()], self.dtype, self.lower_is_positive)
+        return Ranking([self.table()], self.dtype, self.lower_is_positive, self.link)
 
     def placed(self, above: ClassMass, total: ClassMass) -> "Ranking":
         """This table as one stretch of a larger one."""
@@ -231,7 +250,7 @@ class Ranking:
     def __add__(self, other: "Ranking") -> "Ranking":
         if any(ranking.omitted or ranking.is_partial for ranking in (self, other)):
             raise ValueError("A thinned ranking cannot be added: it lacks some of its scores.")
-        return self.from_tables([self.table(), other.table()], self.lower_is_positive)
+        return self.from_tables([self.table(), other.table()], self.lower_is_positive, self.link)
 
 
 def levels_finer_at_ends(near_each_end: int, reach: float, even: int) -> Array:

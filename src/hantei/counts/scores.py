@@ -20,6 +20,7 @@ from hantei.counts.sorting import (
     widened,
 )
 from hantei.inputs.arrays import Array
+from hantei.inputs.logits import Link
 from hantei.inputs.rows import Rows
 from hantei.inputs.task import BinaryTask
 from hantei.inputs.thresholds import mirrored
@@ -36,6 +37,7 @@ def count_scores(
     *,
     signed: bool = True,
     lower_is_positive: bool = False,
+    link: Link | None = None,
     borrow: bool = False,
 ) -> Ranking:
     """Rank checked rows.
@@ -58,7 +60,7 @@ def count_scores(
         blocks = [merge_tables(tables)]
     else:
         blocks = _count_packed(floats, positive, signed)
-    return Ranking(blocks, scores.dtype, lower_is_positive)
+    return Ranking(blocks, scores.dtype, lower_is_positive, link)
 
 
 def _count_packed(scores: Array, positive: Array, signed: bool) -> list[Block]:
@@ -138,6 +140,7 @@ def rank_columns(rows: Rows, reduce: Callable[[Ranking], Ranking] | None = None)
             group.design.squares,
             signed=group.signed,
             lower_is_positive=group.task.lower_is_positive,
+            link=group.task.link,
         )
         return reduce(ranking) if reduce else ranking
 
@@ -153,7 +156,7 @@ def rank_top_label(rows: Rows) -> list[Ranking]:
         rows,
         task=BinaryTask(labels=(False, True)),
         truth=(best == rows.truth).view(np.uint8),
-        score=score[np.arange(len(rows)), best],
+        score=rows.task.as_given(score[np.arange(len(rows)), best]),
     )
     return rank_columns(top_label)
 

@@ -29,6 +29,10 @@ class Needs(NamedTuple):
     rows: bool = False
     score_matrix: bool = False
 
+    @property
+    def reads_scores(self) -> bool:
+        return self.rankings or self.score_matrix or bool(self.losses)
+
     def __or__(self, other: "Needs") -> "Needs":
         return Needs._make(map(operator.or_, self, other))
 
@@ -38,7 +42,7 @@ def summarize(rows: Rows, needs: Needs) -> Summary:
     task, score = rows.task, rows.score
     has_matrix = score is not None and score.ndim == 2
     keeps_rows = needs.rows or (needs.score_matrix and has_matrix)
-    if keeps_rows or score is not None or not task.is_single_label:
+    if keeps_rows or score is not None or rows.loss_sums or not task.is_single_label:
         rows = rows.sorted_by_group()
 
     predictions = _count_predictions(rows) if needs.predictions else None
@@ -48,17 +52,26 @@ def summarize(rows: Rows, needs: Needs) -> Summary:
         size=_sizes(rows),
         class_weights=_class_weights(rows, predictions),
         predictions=predictions,
-        has_probabilities=score is not None and task.are_probabilities(score),
+        has_probabilities=_has_probabilities(rows, needs),
     )
     losses = {}
-    if summary.has_probabilities and (has_matrix or not needs.rankings):
+    # One column's losses are quicker to find from its ranking.
+    if task.has_scores and (has_matrix or not needs.rankings):
         for loss in needs.losses:
-            by_group = [loss_moments_of_rows(loss, group) for group in rows.groups]
-            losses[loss] = Moments.stacked(by_group, summary.shape)
+            if summary.has_probabilities or not loss.needs_probabilities:
+                by_group = [loss_moments_of_rows(loss, group) for group in rows.groups]
+                losses[loss] = Moments.stacked(by_group, summary.shape)
     if keeps_rows:
-        rows = _copied(rows)
+        rows = _copied(rows if needs.reads_scores else replace(rows, score=None))
     rankings = rank_columns(rows) if needs.rankings and score is not None else ()
     return replace(summary, rankings=rankings, losses=losses, rows=rows if keeps_rows else None)
+
+
+def _has_probabilities(rows: Rows, needs: Needs) -> bool:
+    """Scores that were let go were checked then, and unread ones are not looked into."""
+    if rows.score is None or not needs.reads_scores:
+        return rows.task.has_unit_scores
+    return rows.task.are_probabilities(rows.score)
 
 
 def _count_predictions(rows: Rows) -> Cells | MultilabelCounts | None:

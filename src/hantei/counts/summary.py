@@ -11,7 +11,7 @@ import numpy as np
 from hantei.arithmetic import Values
 from hantei.counts.blocks import ScoreTable
 from hantei.counts.cells import Cells, Counts
-from hantei.counts.losses import Loss, loss_moments_of_ranking
+from hantei.counts.losses import Loss, loss_moments_of_ranking, loss_moments_of_rows
 from hantei.counts.moments import Moments
 from hantei.counts.multilabel import MultilabelCounts
 from hantei.counts.ranking import BlockStatistic, Ranking
@@ -155,13 +155,22 @@ class Summary:
     def forecasts(self) -> list[ScoreTable]:
         """Probabilities against outcomes, by group: the positive class's, or each row's highest."""
         rankings = self.rankings if self.task.has_positive else rank_top_label(self.require_rows())
-        return [ranking.table() for ranking in rankings]
+        return [ranking.unlinked().table() for ranking in rankings]
+
+    def has_loss(self, loss: Loss) -> bool:
+        """Whether it was summed, or enough of the scores is kept to sum it."""
+        if loss in self.losses or (self.rows is not None and self.rows.score is not None):
+            return True
+        return self.task.has_positive and bool(self.rankings)
 
     @memoized
     def loss_moments(self, loss: Loss) -> Moments:
         if loss in self.losses:
             return self.losses[loss]
-        by_group = [loss_moments_of_ranking(loss, ranking) for ranking in self.rankings]
+        if self.task.has_positive and self.rankings:
+            by_group = [loss_moments_of_ranking(loss, r, self.task) for r in self.rankings]
+        else:
+            by_group = [loss_moments_of_rows(loss, rows) for rows in self.require_rows().groups]
         return Moments.stacked(by_group, self.shape)
 
     @memoized
@@ -232,7 +241,7 @@ class Summary:
     def at_threshold(self, threshold: float) -> "Summary":
         """The predictions that one ranking gives at another threshold, without the scores."""
         (ranking,) = self.rankings
-        task = replace(self.task.at_threshold(threshold), has_undecided=False)
+        task = replace(self.task.at_threshold(threshold), has_undecided=False, has_scores=False)
         rows = self.rows
         if rows is not None:
             rows = replace(rows, task=task, pred=task.predict(rows.require_score()))

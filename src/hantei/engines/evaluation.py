@@ -15,7 +15,7 @@ from typing import TypeVar
 import numpy as np
 
 from hantei.analyses.evaluation import ModelAnalysis
-from hantei.analyses.listing import needs_of_any_metric
+from hantei.analyses.listing import needs_for
 from hantei.analyses.slices import Slicing
 from hantei.counts.ranking import Ranking
 from hantei.counts.summarize import summarize
@@ -70,10 +70,11 @@ def analyse_on(engine: Engine, request: Request, settings: Settings) -> ModelAna
         )
         for by in (None, *plan.slices)
     }
-    if plan.support:
+    if masses and plan.task.is_single_label and not plan.task.has_positive:
         by_column = _with_influence_squares(engine, names, plan, by_column)
     slicings = [Slicing(slicing.column, by_column[name]) for name, slicing in plan.slices.items()]
     source = Source(
+        ignored=stats.representative.ignored,
         dropped=stats.representative.dropped,
         undecided=commonest_undecided(stats.answers, plan.task.undecided),
     )
@@ -81,13 +82,14 @@ def analyse_on(engine: Engine, request: Request, settings: Settings) -> ModelAna
 
 
 def _count(plan: JobPlan, frames: Frames) -> tuple[dict[Variant, Summary], RangeMasses]:
-    needs = needs_of_any_metric(plan.task)._replace(rankings=False, score_matrix=False)
+    all_needs = needs_for(plan.task, plan.settings)
+    needs = all_needs._replace(rankings=False, score_matrix=False)
     summaries: dict[Variant, Summary] = {}
     masses: RangeMasses = {}
     for variant, rows in plan.variants(frames):
         if not variant.is_balanced:
             _add_to(summaries, {variant: summarize(rows, needs)})
-        if rows.score is not None:
+        if rows.score is not None and all_needs.rankings:
             _add_to(masses, {variant: range_masses(rows, plan.boundaries)})
     return summaries, masses
 
@@ -104,7 +106,7 @@ def _rank(
         stretches = [
             of_range[variant, number] for of_range in in_order if (variant, number) in of_range
         ]
-        return assembled(stretches, masses[variant][:, number], plan.task.lower_is_positive)
+        return assembled(stretches, masses[variant][:, number], plan.task)
 
     return {
         variant: [ranking(variant, n) for n in range(by_range.shape[1])]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hantei.analyses.listing import metric_for
+from hantei.analyses.listing import asked_names, metric_for, usual_names
 from hantei.engines import Frames
 from hantei.engines.profiling import PartitionStats, batches
 from hantei.formulas.metric import Metric
@@ -14,7 +14,7 @@ from hantei.inputs.arrays import Array
 from hantei.inputs.columns import Request
 from hantei.inputs.groups import Grouping, SliceColumn, group_by
 from hantei.inputs.labels import Categorical, Label
-from hantei.inputs.preparation import leads, prepare, read_rows
+from hantei.inputs.preparation import prepare, read_rows
 from hantei.inputs.rows import Rows
 from hantei.inputs.settings import Settings
 from hantei.inputs.task import Task
@@ -84,7 +84,10 @@ def make_plan(
 ) -> JobPlan:
     (rows,) = prepare(stats.representative, settings).values()
     task = rows.task
-    metrics = [metric_for(name, task) for name in (*task.defaults.listed, *settings.metrics)]
+    metrics = [
+        metric_for(name, task)
+        for name in (*usual_names(task, settings), *asked_names(task, settings))
+    ]
     slices = {name: _slice_plan(name, stats, settings.bins) for name in stats.group_sizes}
     support = {}
     if any(metric.average == "ovo" for metric in metrics):
@@ -126,9 +129,7 @@ def _range_boundaries(stats: PartitionStats, task: Task, partitions: int) -> Arr
     if not stats.samples:
         return np.empty((0, 1))
     sample = np.concatenate([part.scores for part in stats.samples])
-    if task.ranks_by_difference:
-        sample = leads(sample)
-    sample = sample.reshape(len(sample), -1)[:, list(task.score_columns or [0])]
+    sample = task.read_scores(sample).reshape(len(sample), -1)
     if task.lower_is_positive:
         sample = mirrored(sample)
     weight = np.concatenate([np.full(len(part.scores), part.stride) for part in stats.samples])

@@ -18,6 +18,7 @@ from hantei.engines import Frames
 from hantei.engines.plan import JobPlan, Variant
 from hantei.inputs.arrays import Array
 from hantei.inputs.rows import Rows
+from hantei.inputs.task import Task
 from hantei.inputs.thresholds import mirrored
 from hantei.uncertainty.intervals import block_statistics
 
@@ -109,7 +110,7 @@ def _summed(by_range: Array) -> ClassMass:
     return ClassMass(*by_range.sum(axis=1).tolist())
 
 
-def assembled(stretches: Sequence[Stretch], by_range: Array, lower_is_positive: bool) -> Ranking:
+def assembled(stretches: Sequence[Stretch], by_range: Array, task: Task) -> Ranking:
     """One ranking from its stretches, highest first."""
     tables = [stretch.table for stretch in stretches if stretch.table is not None]
     results = {
@@ -117,4 +118,6 @@ def assembled(stretches: Sequence[Stretch], by_range: Array, lower_is_positive: 
         for statistic in stretches[0].results
     }
     omitted = sum(stretch.omitted for stretch in stretches)
-    return Ranking.partial(tables, results, _summed(by_range), omitted, lower_is_positive)
+    return Ranking.partial(
+        tables, results, _summed(by_range), omitted, task.lower_is_positive, task.link
+    )

@@ -124,6 +124,7 @@ def read_joined(
         files=tuple(content.name for content in contents),
         notes=(Message("reading.joined", column=id_column), *notes.values()),
         merged={k: v for file in files for k, v in file.source.merged.items()} | merged,
+        ignored=first.source.ignored,
         dropped=first.source.dropped + len(first.ids) - len(ids),
         dropped_unlike=next(filter(None, (file.source.dropped_unlike for file in files)), None),
         unscored=lacking,

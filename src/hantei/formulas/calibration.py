@@ -56,8 +56,9 @@ class CalibrationMetric(Metric):
 
     def influence(self, rows: Rows, support: Array) -> Array:
         (ranking,) = rank_columns(rows)
-        fit: Fit = self.formula(ranking.table())
-        return fit.influence(*rows.score_column(0))
+        fit: Fit = self.formula(ranking.unlinked().table())
+        scores, positive = rows.score_column(0)
+        return fit.influence(rows.task.as_given(scores), positive)
 
     def why_not_finite(self, summary: Summary, value: float, prevalence: float | None) -> Message:
         return Message("reason.no-fit")

@@ -54,8 +54,6 @@ class LabelMetric(Metric):
     equals_accuracy: tuple[Average, ...] = ()
     #: Whether reports set it beside what always answering the commonest class would score.
     has_majority_baseline: bool = False
-    #: For a mean over rows: whether each row scores 0 or 1, which makes the mean a proportion.
-    is_all_or_nothing: bool = False
 
     def __call__(self, counts: Counts) -> Ratio:
         ratio: Ratio = self.formula(counts)

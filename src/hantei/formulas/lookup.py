@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from hantei.counts.summarize import Needs
 from hantei.errors import InputError
-from hantei.formulas import calibration, label, losses, ranking
+from hantei.formulas import calibration, label, losses, ranking, top_k
 from hantei.formulas.label_metric import LabelMetric
 from hantei.formulas.metric import METRICS, Metric
 from hantei.formulas.ranking_metric import RankingMetric
@@ -17,16 +17,18 @@ from hantei.inputs.vocabulary import normalize_text
 from hantei.language import LANGUAGES, catalogue
 
 #: Importing a module of formulas enters them in the table.
-FORMULA_MODULES = (label, ranking, losses, calibration)
+FORMULA_MODULES = (label, ranking, losses, top_k, calibration)
 
 _AVERAGED = re.compile(r"(.+?)_(macro|micro|weighted|samples|ovr_weighted|ovr|ovo)")
-_WITH_PARAMETER = re.compile(r"([a-z_]+?)_?(\d*\.?\d+)")
+_WITH_PARAMETER = re.compile(r"([a-z_]+?)_?(\d*\.?\d+)(_[a-z]+)?")
+_USUAL_AVERAGES = {"miou": "iou_macro", "mean_iou": "iou_macro"}
 
 
 @functools.lru_cache(maxsize=512)
 def find_metric(name: str, kind: type[Task] = BinaryTask) -> Metric:
     """The metric that `name` means for this kind of task."""
     spelled = _spelling(str(name))
+    spelled = _USUAL_AVERAGES.get(spelled, spelled)
     match = _AVERAGED.fullmatch(spelled)
     stem, suffix = match.groups() if match else (spelled, None)
     return _entry(stem, name).for_task(kind, suffix)
@@ -89,9 +91,11 @@ def _entry(name: str, asked: str) -> Metric:
 def _with_parameter(name: str) -> Metric | None:
     if not (match := _WITH_PARAMETER.fullmatch(name)):
         return None
-    entry = _by_alias(with_parameter=True).get(match[1])
+    entry = _by_alias(with_parameter=True).get(match[1] + (match[3] or ""))
     value = float(match[2])
     if entry is None or entry.takes is None or not 0 < value < entry.takes.limit:
+        return None
+    if entry.takes.is_whole and not value.is_integer():
         return None
     bound = entry.with_parameter(value)
     # "f1.0" is F1, which has an entry of its own.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hantei.counts.losses import row_losses
+from hantei.counts.losses import Loss, RowFormula, row_losses
 from hantei.counts.moments import Moments
 from hantei.counts.summarize import Needs
 from hantei.counts.summary import Summary
@@ -23,23 +23,33 @@ class LossMetric(Metric):
     is_rate: bool = False
     interval: IntervalMethod = IntervalMethod.MEAN
     test: PairedTest = PairedTest.JACKKNIFE
+    needs_probabilities: bool = True
+    of_logits: RowFormula | None = None
+
+    @property
+    def loss(self) -> Loss:
+        return Loss(self.formula, self.needs_probabilities, self.of_logits)
 
     @property
     def needs(self) -> Needs:
-        return Needs(losses=frozenset([self.formula]))
+        return Needs(losses=frozenset([self.loss]))
 
     def lacks(self, summary: Summary) -> str | None:
-        return lacks_probabilities(summary)
+        if not summary.task.has_scores:
+            return "needs-scores"
+        if self.needs_probabilities and not summary.has_probabilities:
+            return "needs-probabilities"
+        return None if summary.has_loss(self.loss) else "needs-scores"
 
     def moments(self, summary: Summary) -> Moments:
-        return summary.loss_moments(self.formula)
+        return summary.loss_moments(self.loss)
 
     def ratio(self, summary: Summary, prevalence: float | None = None) -> Ratio:
         moments = self.moments(summary)
         return Ratio(moments.sum_wx, moments.sum_w)
 
     def row_values(self, rows: Rows) -> Array:
-        return row_losses(self.formula, rows)
+        return row_losses(self.loss, rows)
 
     def why_not_finite(self, summary: Summary, value: float, prevalence: float | None) -> Message:
         return Message("reason.certain-and-wrong" if math.isinf(value) else "reason.no-positives")
@@ -78,7 +88,16 @@ def brier(truth: Array, probability: Array) -> Array:
     return squared_error
 
 
-@loss_metric(aliases=("cross_entropy",), bounds=UNBOUNDED)
+def _log_loss_of_logits(truth: Array, logits: Array) -> Array:
+    """`logits` are log odds or, with a column for each class, log probabilities."""
+    if truth.shape != logits.shape:
+        return np.subtract(0.0, logits[np.arange(len(truth)), truth])
+    log_odds = logits.astype(float)
+    losses: Array = np.logaddexp(0, np.where(truth, -log_odds, log_odds))
+    return losses
+
+
+@loss_metric(aliases=("cross_entropy",), bounds=UNBOUNDED, of_logits=_log_loss_of_logits)
 def log_loss(truth: Array, probability: Array, clip: float = 0.0) -> Array:
     """Minus the logarithm of the probability of what happened."""
     given = given_to_truth(truth, probability)

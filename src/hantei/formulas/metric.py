@@ -66,6 +66,7 @@ class Parameter(NamedTuple):
     #: It lies above 0 and below this.
     limit: float = 1
     key: str = "{name}_{value}"
+    is_whole: bool = False
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,8 @@ class Metric(ABC):
     is_rate: bool = True
     #: Whether its value moves with the share of positives.
     uses_prevalence: bool = True
+    #: For a mean over rows: whether each row scores 0 or 1, which makes the mean a proportion.
+    is_all_or_nothing: bool = False
     interval: IntervalMethod = IntervalMethod.NONE
     test: PairedTest = PairedTest.BOOTSTRAP
     takes: Parameter | None = None

@@ -160,6 +160,13 @@ def check_indexes(inputs: Sequence[tuple[Name, ArrayLike]]) -> None:
             raise InputError("indexes-differ", first=first_name, second=name)
 
 
+def in_order(matrix: Array, order: tuple[int, ...] | None) -> Array:
+    """Those columns of a matrix. A single one is a vector."""
+    if order is None or order == tuple(range(matrix.shape[1])):
+        return matrix
+    return matrix[:, order[0]] if len(order) == 1 else matrix[:, list(order)]
+
+
 def narrowest(size: int) -> type[np.unsignedinteger]:
     """The smallest type that holds the codes below `size`."""
     if size <= 1 << 8:

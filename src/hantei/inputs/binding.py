@@ -112,4 +112,6 @@ def with_scored_classes(labels: list[Label], score: Numbers) -> list[Label]:
     whole = all(isinstance(label, int) for label in labels)
     if whole and max(labels) - min(labels) == score.values.shape[1] - 1:
         return list(range(min(labels), max(labels) + 1))
+    if whole and _is_unnamed(score) and min(labels) >= 0 and max(labels) < score.values.shape[1]:
+        return list(range(score.values.shape[1]))
     return labels

@@ -94,6 +94,12 @@ class Columns:
     by: dict[str, Categorical] = field(default_factory=dict)
     #: Each row's sum of squared weights, where it stands for rows of unequal weight.
     squares: Array | None = None
+    #: Where the scores were let go: for each loss, the three sums that `Moments` needs of each row.
+    loss_sums: Mapping[Hashable, Array] = field(default_factory=dict)
+    #: Whether each row is one element of a mask or of a sequence.
+    is_elementwise: bool = False
+    #: How many rows were left out for their truth.
+    ignored: int = 0
     #: Where each row stood in the input, once any are left out.
     origin: Array | None = None
     #: How many rows were dropped for a missing value, and how they differ from the rest.
@@ -130,6 +136,7 @@ class Columns:
             cluster=self.cluster and self.cluster.take(rows),
             by={name: column.take(rows) for name, column in self.by.items()},
             squares=None if self.squares is None else self.squares[rows],
+            loss_sums={loss: sums[rows] for loss, sums in self.loss_sums.items()},
             origin=rows if self.origin is None else self.origin[rows],
         )
 

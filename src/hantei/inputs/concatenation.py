@@ -51,6 +51,12 @@ def concatenate_columns(parts: Sequence[Columns]) -> Columns:
         {model: _numbers([part.scores[model] for part in parts]) for model in first.scores},
         cluster=_categoricals(clusters) if clusters else None,
         by={name: _categoricals([part.by[name] for part in parts]) for name in first.by},
+        loss_sums={
+            loss: np.concatenate([part.loss_sums[loss] for part in parts])
+            for loss in first.loss_sums
+        },
+        is_elementwise=first.is_elementwise,
+        ignored=sum(part.ignored for part in parts),
         dropped=sum(part.dropped for part in parts),
     )
     weight = next((part.weight for part in parts if part.weight), None)

@@ -16,6 +16,7 @@ from hantei.inputs.binding import (
     refuse_two_markers,
     with_scored_classes,
 )
+from hantei.inputs.class_names import with_names
 from hantei.inputs.columns import Columns, Target
 from hantei.inputs.labels import Categorical, Label, sorted_labels
 from hantei.inputs.numbers import Numbers
@@ -39,7 +40,10 @@ def infer_tasks(columns: Columns, settings: Settings) -> dict[str, Task]:
         shared = _multilabel(truth, settings)
     else:
         shared = _single_label(truth, columns, settings)
-    return {model: _for_model(shared, columns, model, settings) for model in columns.models}
+    ignored = tuple(k for k, label in enumerate(shared.labels) if label in (settings.ignore or ()))
+    shared = replace(shared, ignored_classes=ignored, is_elementwise=columns.is_elementwise)
+    tasks = {model: _for_model(shared, columns, model, settings) for model in columns.models}
+    return {model: with_names(task, settings) for model, task in tasks.items()}
 
 
 def _multilabel(truth: Numbers, settings: Settings) -> Task:
@@ -80,9 +84,12 @@ def _classes(
     labels = _declared(truth, preds, settings.labels) or _observed(truth, preds, columns)
     labels = [int(label) if isinstance(label, float) else label for label in labels]
     if settings.labels is None:
-        _refuse_padding(truth, preds)
+        if named := settings.names_by_number.keys() - set(settings.ignore or ()):
+            labels += sorted(named - set(labels))
+            labels = sorted(labels) if all(isinstance(v, int) for v in labels) else labels
         for score in columns.scores.values():
             labels = with_scored_classes(labels, score)
+        _refuse_padding(truth, preds, labels, named)
     given = synonyms.get(settings.pos_label, settings.pos_label)
 
     if len(labels) > 2 and settings.task == "binary" and given is not None:
@@ -100,7 +107,7 @@ def _classes(
         return MulticlassTask(
             labels=tuple(by_value or labels),
             synonyms=synonyms,
-            has_listed_labels=bool(settings.labels),
+            has_listed_labels=bool(settings.labels or settings.class_names),
             is_ordered=is_declared or by_value is not None or len(labels) <= 2,
             scale=_scale_of(by_value or labels),
         )
@@ -127,11 +134,13 @@ def _scale_of(labels: list[Label]) -> Array | None:
     return scale if labels == by_value else -scale
 
 
-def _refuse_padding(truth: Categorical, preds: list[Categorical]) -> None:
+def _refuse_padding(
+    truth: Categorical, preds: list[Categorical], labels: list[Label], named: set[int]
+) -> None:
     """The values that PyTorch and segmentation masks give to rows that are to be ignored."""
-    for code in {-100, 255}.intersection(truth.values):
+    for code in {-100, 255}.intersection(truth.values) - named:
         is_predicted = any(code in pred.values for pred in preds)
-        if not is_predicted and not {code - 1, code + 1}.intersection(truth.values):
+        if not is_predicted and not {code - 1, code + 1}.intersection(labels):
             raise InputError(
                 "padding-label", row=truth.first_row(code), name=truth.name, value=code
             )
@@ -290,20 +299,27 @@ def _for_model(shared: Task, columns: Columns, model: str, settings: Settings) -
     if score is None:
         if settings.threshold is not None:
             raise InputError("threshold-without-scores")
+        if settings.logits and not columns.scores:
+            raise InputError("logits-without-scores")
         return task
+    task = replace(task, has_scores=True, has_logits=settings.logits)
 
     if isinstance(truth, Numbers):
         task = replace(task, score_columns=bound_like(score, truth, settings.labels))
     elif score.values.ndim == 2:
         task = replace(task, score_columns=_class_columns(score, task, settings))
-        if score.values.shape[1] == 2 and not _sum_to_one(score):
+        if score.values.shape[1] == 2 and (settings.logits or not _sum_to_one(score)):
             task = replace(task, ranks_by_difference=True)
     elif not isinstance(task, BinaryTask):
         raise _one_score_for_many_classes(task, truth, pred)
     elif _is_numbered_as_negative(score, task):
         task = replace(task, numbered_as_negative=score.name)
     is_plain = not (task.lower_is_positive or task.ranks_by_difference)
-    task = replace(task, has_unit_scores=score.are_probabilities and is_plain)
+    task = replace(task, has_unit_scores=settings.logits or (score.are_probabilities and is_plain))
+    if settings.logits and score.are_probabilities and score.low < score.high:
+        is_per_class = task.score_columns is not None and task.is_single_label
+        is_doubtful = _sum_to_one(score) if is_per_class else score.rows >= FEWEST_ROWS_TO_INFER
+        task = replace(task, has_doubtful_logits=is_doubtful)
     return _with_decision_rule(task, score, pred is not None, settings.threshold)
 
 
@@ -335,13 +351,20 @@ def _with_decision_rule(
             raise InputError("threshold-needs-positive")
         return replace(task, predicted_by="labels" if has_pred else "highest")
     if threshold is not None:
-        return task.at_threshold(_plain_threshold(threshold, score))
+        if task.has_logits and not 0 <= threshold <= 1 + 1e-15:
+            raise InputError("threshold-of-logits", value=threshold)
+        plain = float(threshold) if task.has_logits else _plain_threshold(threshold, score)
+        return task.at_threshold(plain)
     if has_pred:
         return task
     if task.ranks_by_difference:
         # Of two equal scores the first class is the highest, as it is among more.
         return replace(task, predicted_by="highest")
-    return task.at_threshold(0.5) if score.are_probabilities else replace(task, predicted_by=None)
+    return (
+        task.at_threshold(0.5)
+        if score.are_probabilities or task.has_logits
+        else replace(task, predicted_by=None)
+    )
 
 
 def _plain_threshold(threshold: float | np.generic, score: Numbers) -> float:

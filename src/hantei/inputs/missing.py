@@ -10,7 +10,9 @@ import numpy as np
 from hantei.arithmetic import MOST_EXACT
 from hantei.errors import InputError
 from hantei.inputs.arrays import Array, Name, any_in_row
+from hantei.inputs.class_names import with_classes_numbered
 from hantei.inputs.columns import Columns, Target, column_name
+from hantei.inputs.ignoring import without_ignored
 from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.numbers import Numbers, check_weights, read_numbers
 from hantei.inputs.settings import Settings
@@ -101,6 +103,7 @@ def split_incomplete(
 
     `is_compared` where the columns hold one of several models.
     """
+    columns = without_ignored(with_classes_numbered(columns, settings), settings)
     # No model of a comparison may gain by skipping the hard rows.
     if is_compared or len(columns.models) > 1 or abstains_on_missing(settings):
         columns = with_missing_undecided(columns)
@@ -123,7 +126,8 @@ def split_incomplete(
         count = np.nan_to_num(others.count.values.astype(float), nan=1, posinf=1)
         count = count.clip(0, MOST_EXACT)
         others = replace(others, count=read_numbers(count, others.count.name))
-    return columns.take(np.flatnonzero(~absent)), Incomplete(rows, others, name)
+    in_input = rows if columns.origin is None else columns.origin[rows]
+    return columns.take(np.flatnonzero(~absent)), Incomplete(in_input, others, name)
 
 
 def without_zero_weights(columns: Columns) -> Columns:

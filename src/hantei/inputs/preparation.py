@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hantei.errors import InputError
-from hantei.inputs.arrays import Array, narrowest
+from hantei.inputs.arrays import Array, in_order, narrowest
 from hantei.inputs.binding import bound_like, marked_labels
 from hantei.inputs.columns import Columns, Target
 from hantei.inputs.design import SampleDesign
@@ -42,7 +42,7 @@ def without_one_hot(columns: Columns, task: TaskName | None, settings: Settings)
         if isinstance(target, Categorical):
             return target
         target_order = order if target is truth else bound_like(target, truth, settings.labels)
-        indicator = _in_order(as_indicator(target), target_order)
+        indicator = in_order(as_indicator(target), target_order)
         if (odd := indicator.sum(axis=1) != 1).any():
             raise InputError("not-one-hot", row=int(odd.argmax()), name=target.name)
         codes = indicator.argmax(axis=1).astype(narrowest(len(names)))
@@ -65,7 +65,7 @@ def without_one_hot(columns: Columns, task: TaskName | None, settings: Settings)
 
 def read_rows(task: Task, columns: Columns, model: str = "") -> Rows:
     """Read one model's columns as `task` says."""
-    position = {label: code for code, label in enumerate(task.labels)}
+    position = {label: code for code, label in enumerate(task.input_labels)}
     for word, same in task.synonyms.items():
         position[word] = position[task.synonyms.get(same, same)]
 
@@ -73,27 +73,22 @@ def read_rows(task: Task, columns: Columns, model: str = "") -> Rows:
 
     def classes(target: Target, order: tuple[int, ...] | None) -> Array:
         if isinstance(target, Numbers):
-            return _in_order(as_indicator(target), order)
+            return in_order(as_indicator(target), order)
         table = [position[value] for value in target.values]
         return target.translate(table, len(task.labels) + task.has_undecided)
 
     numbers = columns.scores.get(model)
-    values = numbers and (leads(numbers.values) if task.ranks_by_difference else numbers.values)
-    score = None if values is None else _in_order(values, task.score_columns)
+    score = None if numbers is None else task.read_scores(numbers.values)
     pred: Array | None
-    if task.predicted_by == "labels":
+    if task.predicted_by == "labels" or (task.predicted_by and numbers is None):
         pred = classes(columns.preds[model], task.pred_columns)
     else:
         pred = None if score is None else task.predict(score)
     truth = classes(columns.truth, task.truth_columns)
-    is_signed = numbers is None or numbers.low < 0 or task.ranks_by_difference
-    return Rows(task, design_of(columns), truth, pred, score, is_signed)
-
-
-def leads(pair: Array) -> Array:
-    """Each of two columns less the other. Equal infinities tie."""
-    other = pair[:, ::-1]
-    return np.subtract(pair, other, out=np.zeros(pair.shape), where=pair != other, dtype=float)
+    is_signed = numbers is None or numbers.low < 0 or task.ranks_by_difference or task.has_logits
+    return Rows(
+        task, design_of(columns), truth, pred, score, is_signed, loss_sums=columns.loss_sums
+    )
 
 
 def design_of(columns: Columns) -> SampleDesign:
@@ -109,9 +104,3 @@ def _codes_in_order(column: Categorical) -> Array:
     """Codes in the order of the values, so that they do not depend on the order of the rows."""
     rank = {value: code for code, value in enumerate(sorted_labels(column))}
     return column.translate([rank[value] for value in column.values], len(rank))
-
-
-def _in_order(matrix: Array, order: tuple[int, ...] | None) -> Array:
-    if order is None or order == tuple(range(matrix.shape[1])):
-        return matrix
-    return matrix[:, order[0]] if len(order) == 1 else matrix[:, list(order)]

@@ -1,6 +1,7 @@
 """One model's checked rows, with labels as class numbers: what everything else starts from."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -26,6 +27,8 @@ class Rows:
     signed: bool = True
     #: Where there is one, a summary of these rows has a group axis.
     grouping: Grouping | None = None
+    #: As `Columns` has them, where the scores were let go.
+    loss_sums: Mapping[Hashable, Array] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -61,7 +64,9 @@ class Rows:
         """Some of the rows, in no groups."""
         pred = None if self.pred is None else self.pred[rows]
         score = None if self.score is None else self.score[rows]
-        return Rows(self.task, self.design.take(rows), self.truth[rows], pred, score, self.signed)
+        sums = {loss: sums[rows] for loss, sums in self.loss_sums.items()}
+        design = self.design.take(rows)
+        return Rows(self.task, design, self.truth[rows], pred, score, self.signed, loss_sums=sums)
 
     def with_counts(self, count: Array | None) -> "Rows":
         return replace(self, design=self.design.with_counts(count))

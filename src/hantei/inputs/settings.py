@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal, NamedTuple, TypeAlias, TypeGuard, get_args
@@ -18,6 +19,8 @@ Missing: TypeAlias = Literal["error", "drop"]
 
 #: One label, or several.
 Labels: TypeAlias = Label | Sequence[Label]
+
+ClassNames: TypeAlias = Sequence[str] | Mapping[Any, str]
 
 #: In `abstain`, any answer that is no class of the truth, or is missing.
 ANY_OTHER = "*"
@@ -47,6 +50,10 @@ class Settings:
     threshold: float | None = None
     lower_is_positive: bool = False
     task: TaskName | None = None
+    logits: bool = False
+    class_names: ClassNames | None = None
+    class_axis: int | None = None
+    ignore: Labels | None = None
     abstain: Labels | None = None
     prevalence: float | None = None
     confidence: float = 0.95
@@ -54,6 +61,7 @@ class Settings:
     missing: Missing = "error"
     seed: int = 0
     metrics: Sequence[str] = ()
+    only: Sequence[str] | None = None
     calibration: bool = False
     bins: int = 5
 
@@ -83,10 +91,41 @@ class Settings:
             raise InputError("bins", value=self.bins)
         given: object = () if self.metrics is None else self.metrics
         object.__setattr__(self, "metrics", as_texts(given))
-        object.__setattr__(self, "pos_label", _plain_label(self.pos_label))
-        object.__setattr__(self, "abstain", _some_labels(self.abstain))
-        if self.labels is not None:
-            object.__setattr__(self, "labels", read_label_list(self.labels))
+        if self.only is not None:
+            object.__setattr__(self, "only", as_texts(self.only))
+            if not self.only:
+                raise InputError("only-nothing")
+        if self.logits and self.lower_is_positive:
+            raise InputError("logits-reversed")
+        if not isinstance(self.class_axis, numbers.Integral | None):
+            raise InputError("class-axis", value=self.class_axis)
+        self._read_labels()
+
+    def _read_labels(self) -> None:
+        """The options that name classes, as plain values. A class's name becomes its number."""
+        names = None if self.class_names is None else _read_class_names(self.class_names)
+        number_of: dict[Label, int] = {name: number for number, name in (names or {}).items()}
+
+        def numbered(labels: Sequence[Label] | None) -> tuple[Label, ...] | None:
+            return None if labels is None else tuple(number_of.get(v, v) for v in labels)
+
+        positive = _plain_label(self.pos_label)
+        ignore = _some_labels(self.ignore)
+        if any(is_missing(label) or label == "" for label in ignore or ()):
+            raise InputError("ignore-missing")
+        plain = {
+            "class_names": names,
+            "pos_label": number_of.get(positive, positive),
+            "labels": None if self.labels is None else numbered(read_label_list(self.labels)),
+            "ignore": numbered(ignore),
+            "abstain": numbered(_some_labels(self.abstain)),
+        }
+        for option, value in plain.items():
+            object.__setattr__(self, option, value)
+
+    @property
+    def names_by_number(self) -> Mapping[int, str]:
+        return self.class_names if isinstance(self.class_names, Mapping) else {}
 
 
 _NAMES = [entry.name for entry in fields(Settings)]
@@ -130,6 +169,20 @@ def _some_labels(given: Labels) -> tuple[Label, ...] | None:
         return None
     are_several = isinstance(given, set | frozenset | list | tuple | range) or np.ndim(given)
     return tuple(map(_plain_label, given if are_several else [given])) or None
+
+
+def _read_class_names(given: ClassNames) -> dict[int, str]:
+    """The keys of a dict may be text, as they are once it has been through JSON."""
+    try:
+        pairs = given.items() if isinstance(given, Mapping) else enumerate(given)
+        names = {int(number): str(name) for number, name in pairs}
+    except (TypeError, ValueError):
+        names = {}
+    if not names or isinstance(given, str | set | frozenset):
+        raise InputError("class-names", value=given)
+    # ImageNet has two classes called crane.
+    uses = Counter(names.values())
+    return {n: name if uses[name] == 1 else f"{name} ({n})" for n, name in names.items()}
 
 
 def read_label_list(labels: Iterable[Label]) -> tuple[Label, ...]:

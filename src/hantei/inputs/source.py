@@ -67,6 +67,8 @@ class Source:
     notes: tuple[Message, ...] = ()
     #: The spellings that were taken for each label, where there were several.
     merged: dict[Label, list[str]] = field(default_factory=dict)
+    #: How many rows were left out for their truth.
+    ignored: int = 0
     #: How many rows were dropped for a missing value, and how they differ from the rest.
     dropped: int = 0
     dropped_unlike: Message | None = None

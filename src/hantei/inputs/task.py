@@ -7,8 +7,16 @@ from typing import ClassVar, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from hantei.inputs.arrays import Array, Name, narrowest
+from hantei.inputs.arrays import Array, Name, in_order, narrowest
 from hantei.inputs.labels import Label
+from hantei.inputs.logits import (
+    Link,
+    from_log_odds,
+    from_log_probability,
+    leads,
+    log_softmax,
+    to_log_odds,
+)
 from hantei.inputs.settings import TaskName
 from hantei.inputs.thresholds import is_positive
 from hantei.parallel import each_span
@@ -50,6 +58,7 @@ _AVERAGED = tuple(
 _OF_ORDER = ("kappa_linear", "kappa_quadratic", "mae", "within_one")
 # No scale of grades is longer than this.
 _MOST_ORDERED_CLASSES = 100
+_FEWEST_CLASSES_FOR_TOP_5 = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +74,10 @@ class Task(ABC):
     #: What users and the JSON call it.
     name: TaskName
     labels: tuple[Label, ...]
+    #: What the input calls them, where it numbers them and the user named them.
+    numbers: tuple[Label, ...] | None = None
+    #: The positions of those whose rows are ignored. They may still be predicted.
+    ignored_classes: tuple[int, ...] = ()
     #: Labels that are read as another: NG as 不良品, or any other class as the negative one.
     synonyms: dict[Label, Label] = field(default_factory=dict)
     #: Whether the negative class is all the others together.
@@ -91,8 +104,15 @@ class Task(ABC):
     lower_is_positive: bool = False
     #: Whether each of two columns that are not probabilities counts by its lead over the other.
     ranks_by_difference: bool = False
-    #: Whether the scores lie in [0, 1] and rise toward their class.
+    has_scores: bool = False
+    #: Whether the scores stand for values in [0, 1] that rise toward their class.
     has_unit_scores: bool = False
+    #: Whether they were given as logits. They are then kept on a scale of logarithms.
+    has_logits: bool = False
+    #: Whether those logits look as if they were probabilities already.
+    has_doubtful_logits: bool = False
+    #: Whether each row is one element of a mask or of a sequence.
+    is_elementwise: bool = False
 
     @property
     @abstractmethod
@@ -101,6 +121,29 @@ class Task(ABC):
     @property
     def positive(self) -> Label | None:
         return None
+
+    @property
+    def input_labels(self) -> tuple[Label, ...]:
+        return self.numbers or self.labels
+
+    def absent_classes(self, support: Array) -> Array:
+        """The positions of those that no row is of, though one could be."""
+        is_absent = support == 0
+        is_absent[list(self.ignored_classes)] = False
+        return np.flatnonzero(is_absent)
+
+    @property
+    def link(self) -> Link | None:
+        """From the scores as they are kept to probabilities, if they were given as logits."""
+        return from_log_odds if self.has_logits else None
+
+    def as_given(self, score: Array) -> Array:
+        """The scores on the scale of the threshold."""
+        return score if self.link is None else self.link(score)
+
+    def read_scores(self, values: Array) -> Array:
+        """The input's scores as they are ranked, with a column for each of `focus_classes`."""
+        return in_order(leads(values) if self.ranks_by_difference else values, self.score_columns)
 
     @property
     def lacks_positive(self) -> bool:
@@ -129,7 +172,7 @@ class Task(ABC):
         pred = np.empty(score.shape, np.uint8 if self.is_single_label else bool)
 
         def decide(span: slice) -> None:
-            pred[span] = is_positive(score[span], threshold, self.lower_is_positive)
+            pred[span] = is_positive(self.as_given(score[span]), threshold, self.lower_is_positive)
 
         each_span(decide, *score.shape)
         return pred
@@ -141,7 +184,7 @@ class Task(ABC):
     def _past_threshold(self, truth: Array, score: Array) -> Array:
         """How far each score lies on the wrong side of the threshold, or of even odds."""
         middle = 0.5 * self.has_unit_scores if self.threshold is None else self.threshold
-        lead: Array = np.nan_to_num(score.astype(float)) - np.nan_to_num(middle)
+        lead: Array = np.nan_to_num(self.as_given(score).astype(float)) - np.nan_to_num(middle)
         return np.where(truth.astype(bool) != self.lower_is_positive, -lead, lead)
 
 
@@ -158,14 +201,15 @@ class BinaryTask(Task):
 
     @property
     def defaults(self) -> DefaultMetrics:
+        leading = "accuracy", *self._of_undecided, *(("jaccard",) if self.is_elementwise else ())
         return DefaultMetrics(
             listed=(
-                "accuracy", *self._of_undecided, "recall", "precision", "specificity", "npv", "fpr",
+                *leading, "recall", "precision", "specificity", "npv", "fpr",
                 "fnr", "f1", "balanced_accuracy", "youden", "mcc", "kappa", "lr_positive",
                 "lr_negative", *_AREAS, *_LOSSES,
             ),
             brief=(
-                "accuracy", *self._of_undecided, *_BY_CLASS, "balanced_accuracy", "mcc", *_AREAS,
+                *leading, *_BY_CLASS, "balanced_accuracy", "mcc", *_AREAS,
                 *_LOSSES, *(("fpr", "fnr") if self.has_undecided else ()),
             ),
             headline=("recall", "precision", "fpr", "accuracy", *_AREAS),
@@ -188,6 +232,11 @@ class BinaryTask(Task):
     def focus_classes(self) -> list[int]:
         return [1]
 
+    def read_scores(self, values: Array) -> Array:
+        if self.has_logits and values.ndim == 2 and not self.ranks_by_difference:
+            return to_log_odds(super().read_scores(log_softmax(values)))
+        return super().read_scores(values)
+
     def predict(self, score: Array) -> Array | None:
         if self.predicted_by != "highest":
             return super().predict(score)
@@ -207,18 +256,21 @@ class MulticlassTask(Task):
     @property
     def defaults(self) -> DefaultMetrics:
         may_be_ordered = 2 < len(self.labels) <= _MOST_ORDERED_CLASSES
-        of_order = _OF_ORDER if may_be_ordered else ()
+        of_order = _OF_ORDER if may_be_ordered and not self.is_elementwise else ()
+        top = ("top5_accuracy",) if len(self.labels) >= _FEWEST_CLASSES_FOR_TOP_5 else ()
+        overlap = ("jaccard_macro",) if self.is_elementwise else ()
+        leading = "accuracy", *self._of_undecided, *top, *overlap
         return DefaultMetrics(
             listed=(
-                "accuracy", *self._of_undecided, "balanced_accuracy", *_AVERAGED, "mcc", "kappa",
+                *leading, "balanced_accuracy", *_AVERAGED, "mcc", "kappa",
                 *of_order, "roc_auc_ovr", "roc_auc_ovr_weighted", "roc_auc_ovo",
                 "average_precision_macro", *_LOSSES,
             ),
             brief=(
-                "accuracy", *self._of_undecided, "balanced_accuracy", "precision_macro", "f1_macro",
+                *leading, "balanced_accuracy", "precision_macro", "f1_macro",
                 "f1_weighted", "mcc", "roc_auc_ovr", *_LOSSES,
             ),
-            headline=("accuracy", "balanced_accuracy", "f1_macro", "roc_auc", "mcc"),
+            headline=(*leading, "balanced_accuracy", "f1_macro", "roc_auc", "mcc"),
             verdict=("roc_auc", "balanced_accuracy"),
             by_class=(*_BY_CLASS, *_AREAS),
             by_slice=None,
@@ -229,7 +281,16 @@ class MulticlassTask(Task):
         )  # fmt: skip
 
     def are_probabilities(self, score: Array) -> bool:
-        return self.has_unit_scores and sums_to_one(score)
+        return self.has_logits or (self.has_unit_scores and sums_to_one(score))
+
+    @property
+    def link(self) -> Link | None:
+        return from_log_probability if self.has_logits else None
+
+    def read_scores(self, values: Array) -> Array:
+        if self.has_logits:
+            return log_softmax(in_order(values, self.score_columns))
+        return super().read_scores(values)
 
     def predict(self, score: Array) -> Array:
         pred = np.empty(len(score), narrowest(score.shape[1]))
@@ -242,7 +303,7 @@ class MulticlassTask(Task):
         return pred
 
     def wrong_margin(self, truth: Array, pred: Array, score: Array) -> Array:
-        row = np.arange(len(truth))
+        row, score = np.arange(len(truth)), self.as_given(score)
         pred = np.where(pred < len(self.labels), pred, truth)
         with np.errstate(invalid="ignore"):
             lead: Array = np.nan_to_num(score[row, pred].astype(float) - score[row, truth])

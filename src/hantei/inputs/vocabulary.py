@@ -53,14 +53,14 @@ def normalize_text(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).split())
 
 
-def _casefolded(label: Label) -> Label:
+def casefolded(label: Label) -> Label:
     return normalize_text(label).casefold() if isinstance(label, str) else label
 
 
 def known_pair(labels: Iterable[Label]) -> LabelPair | None:
     """The well-known pair that one or two labels belong to, in the labels' own spelling."""
     labels = list(labels)
-    by_folded = {_casefolded(label): label for label in labels} if 0 < len(labels) <= 2 else {}
+    by_folded = {casefolded(label): label for label in labels} if 0 < len(labels) <= 2 else {}
     if not by_folded or len(by_folded) < len(labels):
         return None
     # Alone, a letter such as "f" or "n" could be any class.
@@ -70,9 +70,9 @@ def known_pair(labels: Iterable[Label]) -> LabelPair | None:
         and re.fullmatch("[a-z]", next(iter(by_folded)))
     ):
         return None
-    for casefolded, pair in _pairs():
-        if by_folded.keys() <= set(casefolded):
-            positive_key, negative_key = casefolded
+    for words, pair in _pairs():
+        if by_folded.keys() <= set(words):
+            positive_key, negative_key = words
             positive = by_folded.get(positive_key, pair.positive)
             negative = by_folded.get(negative_key, pair.negative)
             if isinstance(labels[0], bool):
@@ -84,7 +84,7 @@ def known_pair(labels: Iterable[Label]) -> LabelPair | None:
 @functools.cache
 def _pairs() -> list[tuple[tuple[Label, Label], LabelPair]]:
     return [
-        ((_casefolded(positive), _casefolded(negative)), LabelPair(positive, negative, family))
+        ((casefolded(positive), casefolded(negative)), LabelPair(positive, negative, family))
         for family, pairs in _FAMILIES.items()
         for positive, negative in pairs
     ]
@@ -97,8 +97,8 @@ def words_of_same_classes(classes: Collection[Label], answers: Collection[Label]
     """
     if (ours := known_pair(classes)) is None:
         return set()
-    by_key = {_casefolded(answer): answer for answer in answers}
-    own = {_casefolded(ours.positive), _casefolded(ours.negative)} & by_key.keys()
+    by_key = {casefolded(answer): answer for answer in answers}
+    own = {casefolded(ours.positive), casefolded(ours.negative)} & by_key.keys()
     like = [set(words) & by_key.keys() for words, pair in _pairs() if pair.family == ours.family]
     whole = [words for words in like if len(words) == 2]
     return {by_key[word] for word in own or next(iter(whole), set())}
@@ -106,12 +106,12 @@ def words_of_same_classes(classes: Collection[Label], answers: Collection[Label]
 
 def is_well_known(label: Label) -> bool:
     """Whether a label belongs to any of the well-known pairs."""
-    return any(_casefolded(label) in words for words, _ in _pairs())
+    return any(casefolded(label) in words for words, _ in _pairs())
 
 
 def fault_side(label: Label) -> bool | None:
     """True for a word for a fault, False for a word for a pass, and None for any other."""
-    key = _casefolded(label)
+    key = casefolded(label)
     for (positive, negative), pair in _pairs():
         if pair.family == "fault" and key in (positive, negative):
             return bool(key == positive)

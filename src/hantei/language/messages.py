@@ -28,6 +28,7 @@ _FLAGS = {
     'missing="drop"': "--drop-missing",
     "lower_is_positive=True": "--lower-is-positive",
     "in_sample=True": "--in-sample",
+    "logits=True": "--logits",
     "full=True": "--full",
     "header=False": "--no-header",
     'abstain="*"': '--abstain "*"',

@@ -61,7 +61,7 @@ def _answers(mistakes: Mistakes, translate: Translator) -> dict[str, Array]:
     columns["truth"] = _label_texts(task, rows.truth, translate)
     columns["pred"] = _label_texts(task, pred, translate)
     if rows.score is not None and task.is_single_label:
-        score = rows.score
+        score = task.as_given(rows.score)
         if score.ndim == 2:
             is_decided = pred < len(task.labels)
             score = np.where(is_decided, score[np.arange(len(rows)), pred * is_decided], np.nan)

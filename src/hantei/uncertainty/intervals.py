@@ -123,8 +123,9 @@ def _with_absent_classes(metric: Metric, summary: Summary, interval: Interval) -
     """A listed class that the sample lacks could have any figure (Manski 1989)."""
     if metric.average not in ("macro", "ovo") or not summary.task.has_listed_labels:
         return interval
-    if (present := np.count_nonzero(summary.support) / len(summary.support)) == 1:
+    if not (absent := len(summary.task.absent_classes(summary.support))):
         return interval
+    present = 1 - absent / (absent + np.count_nonzero(summary.support))
     least, most = metric.bounds
     low = present * interval.low + (1 - present) * least
     return interval._replace(low=low, high=present * interval.high + (1 - present) * most)

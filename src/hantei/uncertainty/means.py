@@ -33,7 +33,7 @@ def mean_interval(
     weights = pseudo_weights(summary)
     right, wrong = weights.cells.tp.max(), weights.cells.fn.max()
 
-    if isinstance(metric, LabelMetric) and metric.is_all_or_nothing:
+    if metric.is_all_or_nothing:
         hits = WeightSums(moments.sum_wx, moments.sum_w2x)
         misses = WeightSums(moments.sum_w - hits.mass, max(moments.sum_w2 - hits.squares, 0))
         return binomial_interval(ShareEvidence(hits, misses, right, wrong), summary, estimation)

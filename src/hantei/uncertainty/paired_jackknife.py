@@ -10,7 +10,6 @@ import numpy as np
 import scipy
 
 from hantei.counts.summary import Summary, memoized
-from hantei.formulas.label_metric import LabelMetric
 from hantei.formulas.metric import IntervalMethod, Metric
 from hantei.formulas.ranking_metric import RankingMetric
 from hantei.inputs.arrays import Array
@@ -50,7 +49,7 @@ def influence_test(
     elif is_one_auc:
         method = "delong-t"
     result = student_test(gap, variance, estimation.confidence, method + design.method_suffix)
-    if isinstance(metric, LabelMetric) and metric.is_all_or_nothing and design.is_simple:
+    if metric.is_all_or_nothing and design.is_simple:
         return result._replace(method="mcnemar", p_value=mcnemar(*changed_rows(metric, old, new)))
     return result
 

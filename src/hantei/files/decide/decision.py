@@ -24,7 +24,7 @@ from hantei.files.decide.labels import (
 )
 from hantei.files.decide.notes import passed_over, roles_note, unused_weight_notes
 from hantei.files.decide.numbers import NumberColumns, decide_numbers
-from hantei.files.decide.rows import RowDecision, decide_rows
+from hantei.files.decide.rows import RowDecision, decide_rows, with_ignored_rows
 from hantei.files.decide.truth import doubt_about_truth, guess_truth
 from hantei.files.names import Rank, find_column, meaning_of
 from hantei.files.profile.chunks import ColumnSelection
@@ -68,7 +68,7 @@ def decide(profile: Profile, given: Request, settings: Settings, *, by_threshold
     if clash := set(truth) & set(_answer_columns(request)):
         raise InputError("truth-as-prediction", column=min(clash))
     _refuse_absent(profile, request.names())
-    rows = _leave_out_rows(profile, truth, likely)
+    rows = _leave_out_rows(profile, truth, likely, settings)
 
     notes: list[Message] = []
     doubt = None
@@ -162,7 +162,9 @@ def _refuse_absent(profile: Profile, names: Sequence[str]) -> None:
                 raise unknown_column(name, table_names).at(Message("place.file", file=table.title))
 
 
-def _leave_out_rows(profile: Profile, truth: list[str], likely: ColumnSelection) -> RowDecision:
+def _leave_out_rows(
+    profile: Profile, truth: list[str], likely: ColumnSelection, settings: Settings
+) -> RowDecision:
     """Totals and notes are found by the truth and the likely answers, before those are settled."""
     vectors = evidence.vector_columns(profile, truth)
     truth = [name for name in truth if name not in vectors]
@@ -178,6 +180,8 @@ def _leave_out_rows(profile: Profile, truth: list[str], likely: ColumnSelection)
         n for n in (*likely.numbers, *fractional) if profile.numbers(n).missing < profile.rows
     ]
     rows = decide_rows(profile, labels, scores)
+    if len(truth) == 1:
+        rows = with_ignored_rows(rows, profile, truth[0], settings)
     profile.leave_out(
         {table: np.array(sorted(records), np.int64) for table, records in rows.left_out.items()}
     )

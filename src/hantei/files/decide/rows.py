@@ -9,16 +9,28 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from hantei.arrow import as_text
 from hantei.errors import InputError
-from hantei.files.cells import EXAMPLE, ID, class_key, is_missing_text, is_number
+from hantei.files.cells import (
+    EXAMPLE,
+    ID,
+    casefolded,
+    class_key,
+    is_missing_text,
+    is_number,
+    parse_label,
+)
 from hantei.files.decide.totals import Totals
 from hantei.files.names import describes_a_column
 from hantei.files.parse.table import FileTable
 from hantei.files.profile.irregular import FOOT_ROWS, IrregularRow, irregular_rows
 from hantei.files.profile.profile import Profile
+from hantei.inputs.ignoring import ignored_values
 from hantei.inputs.inference import FEWEST_ROWS_TO_INFER
 from hantei.inputs.labels import Label
+from hantei.inputs.settings import Settings
 from hantei.inputs.vocabulary import is_well_known
 
 _EXAMPLE_ROWS = 3
@@ -68,6 +80,26 @@ def decide_rows(profile: Profile, labels: Sequence[str], scores: Sequence[str]) 
                 raise error.at(table.place(row.record))
             decided.short.setdefault(table, {})[row.record] = row.fields
     return decided
+
+
+def with_ignored_rows(
+    rows: RowDecision, profile: Profile, truth: str, settings: Settings
+) -> RowDecision:
+    """They go before anything else is decided, so that their truth is not taken for a class."""
+
+    def key(value: Label) -> Label:
+        return casefolded(parse_label(value))
+
+    if not (ignored := set(ignored_values(profile.labels(truth), settings, key))):
+        return rows
+    for chunk in profile.chunks():
+        coded = chunk.labels[truth]
+        is_ignored = np.array([value in ignored for value in coded.values])[coded.codes]
+        reasons = rows.left_out.setdefault(chunk.table, {})
+        for record in chunk.records_of(np.flatnonzero(is_ignored)).tolist():
+            reasons.setdefault(record, "ignored")
+            rows.short.get(chunk.table, {}).pop(record, None)
+    return rows
 
 
 def _class_counts(profile: Profile, labels: Sequence[str]) -> Counter[Label]:

@@ -50,7 +50,7 @@ def evaluation_sections(model: ModelAnalysis, view: View) -> tuple[list[Section]
 
 def _with_slider(model: ModelAnalysis, view: View) -> tuple[list[Section], Slider]:
     translate = view.translator
-    (ranking,) = model.summary.rankings
+    ranking = model.summary.rankings[0].unlinked()
     candidates = ThresholdCandidates.of(ranking, ranking.table())
     thresholds = usual_thresholds(candidates, model.settings.prevalence)
     points = {name: model.at_threshold(threshold) for name, threshold in thresholds.items()}

@@ -26,7 +26,9 @@ def reading(
         _source_sentence(model),
         *model.source.notes,
         *left_out_sentence(model.source),
+        *_ignored_sentence(model),
         *_task_sentences(model.task, with_threshold),
+        *_score_sentences(model),
     ]
     return Paragraph(translate("list.sentences").join(map(translate, messages)), "aside")
 
@@ -44,6 +46,26 @@ def _source_sentence(model: ModelAnalysis) -> Message:
     return Message("reading.source", source=name, size=size)
 
 
+def _ignored_sentence(model: ModelAnalysis) -> Iterator[Message]:
+    """A file's are among the lines that were left out."""
+    if model.settings.ignore and not (model.source.files and model.source.ignored):
+        yield Message("reading.ignored", rows=model.source.ignored, values=model.settings.ignore)
+
+
+def _score_sentences(model: ModelAnalysis) -> Iterator[Message]:
+    task = model.task
+    is_softmax = task.score_columns is not None and task.is_single_label
+    if task.has_logits:
+        yield Message("reading.softmax" if is_softmax else "reading.sigmoid")
+    elif (
+        is_softmax
+        and model.summary.rankings
+        and not model.summary.has_probabilities
+        and not (task.ranks_by_difference or task.lower_is_positive)
+    ):
+        yield Message("reading.raw-columns")
+
+
 def _task_sentences(task: Task, with_threshold: bool) -> Iterator[Message]:
     if task.has_positive:
         yield Message("reading.positive", label=task.positive)
@@ -51,13 +73,13 @@ def _task_sentences(task: Task, with_threshold: bool) -> Iterator[Message]:
         key = "reading.classes" if task.is_single_label else "reading.multilabel"
         yield Message(key, classes=len(task.labels))
     if task.is_one_vs_rest:
-        rest = [label for label, same in task.synonyms.items() if same == task.labels[0]]
+        rest = [label for label, same in task.synonyms.items() if same == task.input_labels[0]]
         yield Message("reading.rest", labels=rest)
     elif 0 < len(task.synonyms) <= 2:
         yield Message(
             "reading.synonyms", words=list(task.synonyms), same=list(task.synonyms.values())
         )
-    if task.ranks_by_difference:
+    if task.ranks_by_difference and not task.has_logits:
         yield Message("reading.difference")
     if task.predicted_by == "threshold" and with_threshold:
         yield Message("reading.threshold", rule=rule(task))

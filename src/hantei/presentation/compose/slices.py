@@ -95,7 +95,9 @@ def _shown_metrics(
     shared = [key for key in slices[0].metrics if all(model.has(key) for model in models.values())]
     _, second = last.task.defaults.slice_columns
     flagged = [deficit.metric for part in slices for deficit in part.worse]
-    asked = [last.metric(name).key for name in last.settings.metrics]
+    asked = [
+        last.metric(name).key for name in (*(last.settings.only or ()), *last.settings.metrics)
+    ]
     wanted = [leading_key(slices[0]), second, *flagged, *asked, *(shared if view.full else ())]
     keys = [key for key in dict.fromkeys(wanted) if key in shared] or shared[:1]
     return list(map(last.metric, keys))

@@ -74,6 +74,8 @@ def classes_section(model: ModelAnalysis, view: View) -> Section:
     translate, labels = view.translator, list(model.task.labels)
     keys = list(model.classes[labels[0]])
     leading = ["recall", "precision"] if model.summary.predictions else keys
+    if "jaccard" in keys:
+        leading = ["jaccard", "recall"]
     others = [key for key in keys if key not in leading] if view.full else []
     pairs = [leading, *(others[at : at + 2] for at in range(0, len(others), 2))]
     notes: list[Passage] = []

@@ -96,10 +96,12 @@ def _task(model: ModelAnalysis) -> JsonObject:
         "task": model.task.name,
         "rows": int(model.summary.size),
         "rows_dropped": model.source.dropped,
+        "rows_ignored": model.source.ignored,
         "left_out": left_out,
         "labels": list(map(_label, model.task.labels)),
         "positive": _label(model.task.positive),
         "lower_is_positive": model.task.lower_is_positive,
+        "logits": model.task.has_logits,
         "prevalence": model.settings.prevalence,
         "confidence": model.settings.confidence,
     }
