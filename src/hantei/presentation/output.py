@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from hantei.analyses.planning import SamplePlan
 from hantei.language import Message, Translator
+from hantei.presentation.compose.illustrations import main_figures
 from hantei.presentation.compose.plan import plan_document
 from hantei.presentation.compose.report import compose
 from hantei.presentation.export.json_data import JsonObject, analysis_data, plan_data
@@ -49,9 +50,11 @@ def as_markdown(analysis: Analysis, view: View) -> str:
 
 
 def as_notebook(analysis: Analysis, view: View) -> str:
-    from hantei.presentation.layout import html
+    from hantei.presentation.layout import notebook
 
-    return html.lay_out(compose(analysis, view))
+    document = compose(analysis, view)
+    figures = main_figures(analysis, view)
+    return notebook.lay_out(document._replace(sections=[*document.sections, *figures]))
 
 
 def as_page(analysis: Analysis, view: View) -> str:

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from hantei.analyses.comparison import ComparisonAnalysis
+from hantei.analyses.threshold import ThresholdAnalysis
 from hantei.presentation.document import Figure, Role, Section
-from hantei.presentation.view import MOST_CURVES, FigureSubject, View, models_of
+from hantei.presentation.view import MOST_CURVES, Analysis, FigureSubject, View, models_of
 
 _CURVES = ("roc", "precision_recall")
 
@@ -28,6 +30,18 @@ def figure_section(
         caption += translate("list.sentences") + translate("page.weakest-lines", lines=MOST_CURVES)
     figure = Figure(name, drawing(name, subject, view, column), height)
     return Section(role, [[figure]], translate(f"page.{name}"), caption)
+
+
+def main_figures(analysis: Analysis, view: View) -> list[Section]:
+    """Those that a notebook shows under the tables."""
+    names = ["confusion", "scores", "roc", "precision_recall"]
+    if isinstance(analysis, ComparisonAnalysis):
+        names = ["differences", "roc", "precision_recall"]
+    elif isinstance(analysis, ThresholdAnalysis):
+        names = ["scores", "thresholds", "roc"]
+    *_, model = models_of(analysis).values()
+    names += ["calibration", "slices"] if model.settings.calibration else ["slices"]
+    return [figure_section(name, analysis, view) for name in names]
 
 
 def figure_sections(names: Sequence[str], subject: FigureSubject, view: View) -> list[Section]:

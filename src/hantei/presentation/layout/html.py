@@ -1,12 +1,11 @@
-"""A document as HTML. Jinja escapes every string that is not marked as markup."""
+"""The templates of HTML. Jinja escapes every string that is not marked as markup."""
 
 import functools
 
 import jinja2
 from markupsafe import Markup
 
-from hantei.presentation.document import Document, visible
-from hantei.presentation.layout.linear import plain_passages
+from hantei.presentation.document import visible
 
 
 @functools.cache
@@ -30,9 +29,3 @@ def templates() -> jinja2.Environment:
     }
     environment.filters["kind"] = lambda part: type(part).__name__
     return environment
-
-
-def lay_out(document: Document) -> str:
-    """A fragment for a notebook, which brings its own styles."""
-    passages = plain_passages(document.sections, document.translate)
-    return templates().get_template("fragment.html").render(passages=passages)

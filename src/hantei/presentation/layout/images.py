@@ -15,21 +15,22 @@ from hantei.presentation.document import Drawing
 from hantei.presentation.figures.style import SIZE
 
 _PAGE_WIDTH = 4.7
+_PRINT_DPI = 300
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 # Matplotlib takes these choices only from its global settings, which are put back afterwards.
 _settings_lock = threading.Lock()
 
 
-def as_image(draw: Drawing, form: str) -> bytes:
+def as_image(draw: Drawing, form: str, dpi: int = _PRINT_DPI) -> bytes:
     figure = Figure(SIZE, layout="constrained")
     draw(figure.subplots())
     with _settings_lock, matplotlib.rc_context({"pdf.fonttype": 42, "svg.hashsalt": "hantei"}):
-        return _saved(figure, form)
+        return _saved(figure, form, dpi)
 
 
-def _saved(figure: Figure, form: str) -> bytes:
+def _saved(figure: Figure, form: str, dpi: int = _PRINT_DPI) -> bytes:
     content = io.BytesIO()
-    figure.savefig(content, format=form, dpi=300, metadata=_UNDATED.get(form))
+    figure.savefig(content, format=form, dpi=dpi, metadata=_UNDATED.get(form))
     return content.getvalue()
 
 
