@@ -157,8 +157,15 @@ class Result(Generic[A]):
         """
         output.save(self._analysis, path, View(lang, rows, explain, full, plot))
 
-    def to_flat(self) -> dict[str, float]:
+    def to_flat(
+        self, prefix: str = "", *, classes: bool = False, slices: bool = False
+    ) -> dict[str, float]:
         """Every figure under one name, for experiment trackers.
+
+        Args:
+            prefix: What every name starts with, such as "val/".
+            classes: Add each class's figures, as "class.cat.recall".
+            slices: Add each slice's, as "slice.line.C.recall".
 
         Returns:
             Numbers by names such as "recall" and "recall.low". What is undefined is NaN, so the
@@ -171,7 +178,7 @@ class Result(Generic[A]):
         """
         from hantei.presentation.export.frames import as_flat
 
-        return as_flat(self._analysis)
+        return as_flat(self._analysis, prefix, classes=classes, slices=slices)
 
     @describe_arguments(VIEW, table='"metrics", "classes", "slices", "curves" or "differences".')
     def to_frame(

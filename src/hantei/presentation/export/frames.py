@@ -43,32 +43,37 @@ def long_table(analysis: Analysis, table: str) -> Mapping[str, ArrayLike]:
     return {key: [record[key] for record in records] for key in records[0]}
 
 
-def as_flat(analysis: Analysis) -> dict[str, float]:
+def as_flat(analysis: Analysis, prefix: str, *, classes: bool, slices: bool) -> dict[str, float]:
+    tables = {"metrics": "", "differences": "diff."}
+    tables |= {"classes": "class."} if classes else {}
+    tables |= {"slices": "slice."} if slices else {}
+    groups = [(table, *group) for table in tables for group in _estimates(analysis, table)]
+    names = {
+        part: _flat_names({about[part] for _, about, _ in groups if part in about})
+        for part in ("model", "choice", "label", "column", "slice")
+    }
     flat: dict[str, float] = {}
-    owners = _flat_names(
-        [about.get("model") or about.get("choice") for about, _ in _models(analysis)]
-    )
-    for table, start in (("metrics", ""), ("differences", "diff.")):
-        for about, estimates in _estimates(analysis, table):
-            prefix = start
-            if owner := about.get("model") or about.get("choice"):
-                prefix += owners[owner] + "."
-            if isinstance(threshold := about.get("threshold"), float):
-                flat[f"{prefix}threshold"] = threshold
-            for key, estimate in estimates.items():
-                for name, value in _figures(estimate).items():
-                    flat[prefix + (key if name == "value" else f"{key}.{name}")] = float(value)
+    for table, about, estimates in groups:
+        start = prefix + tables[table]
+        start += "".join(f"{names[part][about[part]]}." for part in names if part in about)
+        if table == "metrics" and isinstance(threshold := about.get("threshold"), float):
+            flat[f"{start}threshold"] = threshold
+        for key, estimate in estimates.items():
+            for name, value in _figures(estimate).items():
+                flat[start + (key if name == "value" else f"{key}.{name}")] = float(value)
     return flat
 
 
-def _flat_names(owners: list[object]) -> dict[object, str]:
+def _flat_names(given: set[object]) -> dict[object, str]:
     """In the characters that trackers such as MLflow take, and numbered where those collide."""
     names: dict[object, str] = {}
-    for number, owner in enumerate(owners, 1):
-        name = re.sub(r"[^\w.\- /]", "_", str(owner))
-        while name in names.values() or (name != owner and name in owners):
+    taken: set[str] = set()
+    for number, part in enumerate(sorted(given, key=str), 1):
+        name = "blank" if part is None else re.sub(r"[^\w.\- /]", "_", str(part))
+        while name in taken or (name != part and name in given):
             name += f"_{number}"
-        names[owner] = name
+        names[part] = name
+        taken.add(name)
     return names
 
 
