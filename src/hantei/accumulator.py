@@ -3,13 +3,15 @@
 import threading
 from collections.abc import Sequence
 
+from hantei.analyses.feed import Feed
 from hantei.analyses.stream import BatchStream
 from hantei.arguments import COLUMNS, OPTIONS
 from hantei.docstrings import describe_arguments
 from hantei.inputs.arrays import ArrayLike
-from hantei.inputs.columns import Request, lone, read_columns
+from hantei.inputs.columns import Request, lone
 from hantei.inputs.labels import Label
 from hantei.inputs.settings import ClassNames, Intervals, Labels, Missing, Settings, TaskName
+from hantei.inputs.source import Source
 from hantei.results.evaluation import Evaluation
 
 
@@ -17,7 +19,8 @@ class Accumulator:
     """Collects batches, and gives what `evaluate` would give on all their rows at once.
 
     `+` and `sum` merge accumulators of the same options, they pickle, and threads may share one.
-    Memory follows the number of distinct scores, and stays level for labels alone.
+    Memory follows the number of distinct scores, and stays level for labels alone, or
+    where `only` names no metric that ranks them.
 
     Example:
         >>> total = Accumulator()
@@ -60,7 +63,7 @@ class Accumulator:
             InputError: An option has a value that it cannot take.
         """
         settings = Settings.among(locals())
-        self._stream = BatchStream.empty(settings)
+        self._feed = Feed(BatchStream.empty(settings))
         self._lock = threading.Lock()
 
     @describe_arguments(
@@ -93,10 +96,11 @@ class Accumulator:
             >>> total.result().labels
             ('cat', 'dog', 'fox')
         """
-        request = Request(y_true, lone(y_pred), lone(y_score), sample_weight, count, cluster, by)
-        batch = read_columns(request, data)
+        are_alone = data is sample_weight is count is cluster is by is None
         with self._lock:
-            self._stream.add(batch)
+            if not (are_alone and self._feed.add_plain(y_true, y_pred, y_score)):
+                answers = lone(y_pred), lone(y_score)
+                self._feed.add(Request(y_true, *answers, sample_weight, count, cluster, by), data)
 
     def result(self) -> Evaluation:
         """Evaluate every row so far. More can be added afterwards.
@@ -114,7 +118,7 @@ class Accumulator:
             0.75
         """
         with self._lock:
-            return Evaluation(self._stream.analyse())
+            return Evaluation(self._feed.settled().analyse(Source()))
 
     def reset(self) -> None:
         """Forget every row, as for a new epoch. The options stay.
@@ -127,23 +131,24 @@ class Accumulator:
             >>> total.result()["accuracy"].value
             1.0
         """
-        self._stream = BatchStream.empty(self._stream.settings)
+        with self._lock:
+            self._feed = Feed(BatchStream.empty(self._feed.stream.settings))
 
     def _snapshot(self) -> BatchStream:
         with self._lock:
-            return self._stream.copy()
+            return self._feed.settled().copy()
 
     def __getstate__(self) -> BatchStream:
         return self._snapshot()
 
     def __setstate__(self, stream: BatchStream) -> None:
-        self._stream, self._lock = stream, threading.Lock()
+        self._feed, self._lock = Feed(stream), threading.Lock()
 
     def __add__(self, other: "Accumulator") -> "Accumulator":
         if not isinstance(other, Accumulator):
             return NotImplemented
         total = Accumulator()
-        total._stream = self._snapshot() + other._snapshot()
+        total._feed = Feed(self._snapshot() + other._snapshot())
         return total
 
     def __radd__(self, other: int) -> "Accumulator":
@@ -151,5 +156,5 @@ class Accumulator:
         if other != 0:
             return NotImplemented
         total = Accumulator()
-        total._stream = self._snapshot()
+        total._feed = Feed(self._snapshot())
         return total

@@ -1,11 +1,14 @@
 """The library's entry points."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from hantei.analyses.comparison import ComparisonAnalysis, analyse_models
-from hantei.analyses.evaluation import analyse_rows
+from hantei.analyses.evaluation import ModelAnalysis, analyse_rows
+from hantei.analyses.feed import Feed
 from hantei.analyses.goals import read_goal
 from hantei.analyses.planning import check_prevalence, plan_proof, plan_width
+from hantei.analyses.stream import BatchStream
 from hantei.analyses.threshold import analyse_thresholds
 from hantei.arguments import COLUMNS, OPTIONS
 from hantei.docstrings import describe_arguments
@@ -18,7 +21,7 @@ from hantei.inputs.labels import Label
 from hantei.inputs.preparation import prepare
 from hantei.inputs.settings import ClassNames, Intervals, Labels, Missing, Settings, TaskName
 from hantei.inputs.source import Source
-from hantei.loading import load
+from hantei.loading import deferred_source, load
 from hantei.results.comparison import Comparison
 from hantei.results.confusion import Confusion, as_columns
 from hantei.results.evaluation import Evaluation
@@ -94,6 +97,8 @@ def evaluate(
         from hantei.engines.evaluation import analyse_on
 
         return Evaluation(analyse_on(engine_for(data), request, settings))
+    if data is None and request.is_answers_alone and (quick := _analyse_plain(request, settings)):
+        return Evaluation(quick)
     with load(request, data, settings) as (columns, settings, source):
         (rows,) = prepare(columns, settings).values()
         return Evaluation(analyse_rows(rows, columns, settings, source))
@@ -287,6 +292,16 @@ def plan(
     if keep is not None or metric is None or expect is None or width is None:
         raise InputError("plan-goal")
     return Plan(plan_width(str(metric), expect, width, settings))
+
+
+def _analyse_plain(request: Request, settings: Settings) -> ModelAnalysis | None:
+    """Large masks, and scores that need not be kept, go quickest as a stream of one batch."""
+    if settings.only is None and getattr(request.truth, "ndim", 0) < 3:
+        return None
+    feed = Feed(replace(BatchStream.empty(settings), most_clusters=None))
+    if not feed.add_plain(request.truth, request.preds.get(""), request.scores.get("")):
+        return None
+    return feed.settled().analyse(deferred_source(request, settings))
 
 
 def _by_model(given: ArrayLike, data: object) -> Mapping[str, ArrayLike]:

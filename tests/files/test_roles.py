@@ -82,7 +82,6 @@ ASKED = {
     "blocks side by side": (eight("label,score,label,score", lambda t, _, s: f"{t},{s},{t},{s}"), [], ["side by side"]),
     "a header after all": (eight("label,score", lambda t, _, s: f"{t},{s}"), ["--no-header", "--truth", "1", "--score", "2"], ["Leave out --no-header"]),
     "ditto marks": (eight("lot,label,pred", lambda t, p, s: f"{'L1' if s == 0.9 else '〃'},{t},{p}"), ["--by", "lot"], ["line 3", "ditto"]),
-    "lists of tags": (eight("label,pred", lambda t, p, _: f"['{WORD[t]}'],['{WORD[p]}']"), [], ["list of labels"]),
     "two models": (eight("label,old_score,new_score", lambda t, _, s: f"{t},{s},{s / 2}"), [], ['"old_score", "new_score"', "--score"]),
     "one fraction in the truth": (eight("y_true,y_pred", lambda t, _, s: f"{0.6 if s == 0.8 else t},{s}"), [], ["line 3", '"0.6"']),
     "a word among 0 and 1": ("truth,pred\n" + "1,1\n0,0\n" * 20 + "UNK,1\n" * 5, [], ["line 42", '"UNK"', "--labels"]),

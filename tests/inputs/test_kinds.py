@@ -193,7 +193,7 @@ def test_a_record_batch_and_the_widest_integers():
         hantei.evaluate(truth, y_score=pl.Series([2**100, 2**100 + 1], dtype=pl.Int128))
 
 
-@pytest.mark.parametrize("labels", [[["a", "b"], ["b"]], [["a", "b"], ["b", "c"]], [{"a": "x"}, {"a": "y"}]])  # fmt: skip
+@pytest.mark.parametrize("labels", [[[["a"]], [["b"]]], [{"a": "x"}, {"a": "y"}]])  # fmt: skip
 def test_nested_labels_are_bad_input(labels):
     with pytest.raises(hantei.InputError):
         hantei.evaluate(pa.array(labels), ["a", "b"])

@@ -17,6 +17,8 @@ _FIRST_CHECK = 1 << 16
 _REPEATS_TO_AGGREGATE = 16
 _ROWS_AGGREGATED_AT_ONCE = 1 << 20
 _SAMPLE = 1 << 14
+_FIRST_EAGER_CHECK = 1 << 10
+_EAGER_GROWTH = 1.25
 _MOST_SMALL_BATCHES = 256
 
 
@@ -28,19 +30,28 @@ class BatchBuffer:
     keeps_weights: bool = False
     parts: list[Columns] = field(default_factory=list)
     rows: int = 0
+    score_bytes: int = 0
+    _aggregated_rows: int = 0
     _next_check: int = _FIRST_CHECK
     #: How many of the last parts are small. They are concatenated, to spare their overhead.
     _small_batches: int = 0
 
-    def add(self, columns: Columns) -> None:
-        """Take over `columns`, which must be complete, and alike in form to the others."""
+    def add(self, columns: Columns, *, eagerly: bool = False) -> None:
+        """Take over `columns`, which must be complete, and alike in form to the others.
+
+        `eagerly` keeps the buffer near the size of its distinct rows, for a little more time.
+        """
         rows = columns.truth.rows
         self.parts.append(columns)
         self.rows += rows
+        self.score_bytes += _score_bytes(columns)
+        if eagerly and self.rows > max(_EAGER_GROWTH * self._aggregated_rows, _FIRST_EAGER_CHECK):
+            self._aggregate()
+            return
         self._small_batches = self._small_batches + 1 if rows < _SAMPLE else 0
         if self._small_batches >= _MOST_SMALL_BATCHES:
             self._concatenate_last(self._small_batches)
-        if self.rows >= self._next_check:
+        if self.rows >= self._next_check and not eagerly:
             self._concatenate_last(self._small_batches)
             if self._estimate_distinct_rows() * _REPEATS_TO_AGGREGATE < self.rows:
                 self._aggregate()
@@ -77,7 +88,9 @@ class BatchBuffer:
                 joined = concatenate_columns(held)
                 held = [_aggregated(joined, self._keys(joined))]
         self.parts = held
-        self.rows = held[0].truth.rows
+        self.rows = self._aggregated_rows = held[0].truth.rows
+        self.score_bytes = _score_bytes(held[0])
+        self._small_batches = 0
 
     def _keys(self, columns: Columns) -> list[Array]:
         """What two rows must share to be counted as one."""
@@ -87,12 +100,21 @@ class BatchBuffer:
         return [key.codes if isinstance(key, Categorical) else key.values for key in keys]
 
 
+def _score_bytes(columns: Columns) -> int:
+    return sum(score.values.nbytes for score in columns.scores.values())
+
+
 def _aggregated(columns: Columns, keys: list[Array]) -> Columns:
     """Each distinct row once, with its count and its mean weight."""
     examples, kind = distinct_rows(keys)
     count, weight, squares = row_weights(columns)
     total = histogram(kind, len(examples), count)
     distinct = replace(columns.take(examples), count=read_numbers(total, "count"), origin=None)
+    sums = {
+        loss: np.column_stack([histogram(kind, len(examples), terms) for terms in by_row.T])
+        for loss, by_row in columns.loss_sums.items()
+    }
+    distinct = replace(distinct, loss_sums=sums)
     if columns.weight is None:
         return distinct
     mean_weight = histogram(kind, len(examples), count * weight) / total

@@ -50,6 +50,6 @@ def sparse_histogram(
         distinct, keys = np.unique(keys, return_inverse=True)
         bins = len(distinct)
     mass = histogram(keys, bins, weight)
-    at = mass.nonzero()[0]
+    at = (mass != 0).nonzero()[0]
     squared = None if squares is None else histogram(keys, bins, squares)[at]
     return (at if distinct is None else distinct[at].astype(np.intp)), mass[at], squared

@@ -46,10 +46,14 @@ def row_losses(loss: Loss, rows: Rows) -> Array:
         return sums if rows.design.mass is None else sums / rows.design.mass
     score = rows.require_score()
     truth = rows.truth.view(bool) if score.ndim == 1 else rows.truth
-    losses = np.empty(len(rows))
+    return losses_of_arrays(loss, truth, score, rows.task)
+
+
+def losses_of_arrays(loss: Loss, truth: Array, score: Array, task: Task) -> Array:
+    losses = np.empty(len(score))
 
     def fill(span: slice) -> None:
-        losses[span] = loss.of(truth[span], score[span], rows.task)
+        losses[span] = loss.of(truth[span], score[span], task)
 
     each_span(fill, *score.shape)
     return losses

@@ -9,6 +9,7 @@ import numpy as np
 from hantei.analyses.listing import asked_names, metric_for, usual_names
 from hantei.engines import Frames
 from hantei.engines.profiling import PartitionStats, batches
+from hantei.files.decide.tidying import refuse_untidy
 from hantei.formulas.metric import Metric
 from hantei.inputs.arrays import Array
 from hantei.inputs.columns import Request
@@ -82,6 +83,7 @@ class JobPlan:
 def make_plan(
     stats: PartitionStats, request: Request, settings: Settings, partitions: int
 ) -> JobPlan:
+    refuse_untidy(stats.representative, settings)
     (rows,) = prepare(stats.representative, settings).values()
     task = rows.task
     metrics = [

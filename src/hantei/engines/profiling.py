@@ -17,6 +17,8 @@ from hantei.inputs.groups import MOST_SLICES
 from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.missing import complete_batch, row_total, rows_by_label
 from hantei.inputs.preparation import design_of, without_one_hot
+from hantei.inputs.reading import screened
+from hantei.inputs.records import as_frame
 from hantei.inputs.representative import representative_rows
 from hantei.inputs.settings import Settings
 
@@ -25,7 +27,8 @@ _SAMPLE = 64
 
 def batches(frames: Frames, request: Request, settings: Settings) -> Iterator[Columns]:
     for frame in filter(len, frames):
-        columns, incomplete = complete_batch(read_columns(request, frame), settings)
+        batch = screened(read_columns(request, as_frame(frame)), settings)
+        columns, incomplete = complete_batch(batch, settings)
         columns = replace(columns, dropped=row_total(incomplete) if incomplete else 0)
         yield (
             columns if settings.task is None else without_one_hot(columns, settings.task, settings)

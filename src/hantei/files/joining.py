@@ -199,7 +199,7 @@ def _with_shared_labels(
     coded = label_columns(columns)
     if not coded:
         return columns, {}
-    counts = [(str(column.name), count_values(column)) for column in coded]
+    counts = [(column.name, count_values(column)) for column in coded]
     maps, merged = decide_labels(counts, settings)
     shared = {
         id(column): relabelled(column, mapping) for column, mapping in zip(coded, maps, strict=True)

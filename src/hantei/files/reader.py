@@ -23,6 +23,7 @@ from hantei.files.parse.formats import open_tables
 from hantei.files.profile.chunks import Chunk
 from hantei.files.profile.profile import Profile
 from hantei.inputs.arrays import Array
+from hantei.inputs.class_names import with_classes_numbered
 from hantei.inputs.columns import Columns, Request, read_columns
 from hantei.inputs.labels import Categorical
 from hantei.inputs.missing import Incomplete, split_incomplete, without_zero_weights
@@ -115,7 +116,9 @@ class Reader:
                 is_short = np.isin(chunk.records, list(short))
             try:
                 columns, incomplete = split_incomplete(
-                    read_columns(decision.request, values),
+                    with_classes_numbered(
+                        read_columns(decision.request, values), decision.settings
+                    ),
                     decision.settings,
                     is_short,
                     is_compared=self.is_compared,

@@ -33,6 +33,42 @@ def is_matrix(value: object) -> bool:
     return len(shape) == 2 and shape[1] > 1
 
 
+def is_tensor(value: object) -> bool:
+    """Whether it is a plain array of NumPy, PyTorch or JAX."""
+    if type(value) is np.ndarray:
+        return not value.dtype.hasobject
+    return hasattr(value, "is_floating_point") or library_of(value) in ("jax", "jaxlib")
+
+
+def is_bfloat16(value: object) -> bool:
+    return type(value) is not np.ndarray and str(getattr(value, "dtype", "")).endswith("bfloat16")
+
+
+def holds_lists(column: ArrayLike) -> bool:
+    """Whether it is a column with a list, a set or an array in each row."""
+    if not isinstance(column, list | tuple):
+        if library_of(column) in ("polars", "pyarrow"):
+            kind = getattr(column, "dtype", getattr(column, "type", ""))
+            return str(kind).lower().startswith(("list", "large_list", "fixed_size_list", "array"))
+        if getattr(column, "ndim", 0) != 1 or str(column.dtype).partition("<")[0] not in (
+            "object",
+            "list",
+        ):
+            return False
+    elif isinstance(column, tuple) and hasattr(column, "_fields"):
+        return False
+    first = next((row for row in column if hasattr(row, "__len__") or not is_missing(row)), None)
+    return isinstance(first, list | tuple | set | frozenset) or getattr(first, "ndim", 0) > 0
+
+
+def as_list(column: ArrayLike) -> list[Any]:
+    """Its rows as Python's own values."""
+    for method in ("to_pylist", "to_list", "tolist"):
+        if hasattr(column, method):
+            return list(getattr(column, method)())
+    return list(column)
+
+
 def any_in_row(mask: Array) -> Array:
     return mask if mask.ndim == 1 else np.asarray(mask.any(axis=1))
 
@@ -70,12 +106,18 @@ def named_columns(value: ArrayLike) -> dict[Any, ArrayLike] | None:
 
 def as_array(value: ArrayLike, name: Name) -> Array:
     """A vector or a matrix in native byte order, with NaN or None where a value is missing."""
-    array = value if type(value) is np.ndarray else _convert(value, name)
+    array = as_tensor(value, name)
     if array.ndim != 1:
         if array.ndim != 2 or not array.shape[1]:
             raise InputError("shape", name=name, shape=str(array.shape))
         if array.shape[1] == 1:
             array = array[:, 0]
+    return array
+
+
+def as_tensor(value: ArrayLike, name: Name) -> Array:
+    """An array of any shape."""
+    array = value if type(value) is np.ndarray else _convert(value, name)
     return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
 
 

@@ -43,6 +43,8 @@ def bound_by_name(
     matrix: Numbers, labels: Sequence[Label], synonyms: Mapping[Label, Label] | None = None
 ) -> tuple[int, ...] | None:
     """The column of each label, or None if no column is named after any."""
+    if not matrix.headers:
+        return None
     same = {word: label for word, label in (synonyms or {}).items() if word not in labels}
     matches = [same.get(match, match) for match in _matches(matrix, [*labels, *same])]
     position = {label: column for column, label in enumerate(matches)}
@@ -101,7 +103,7 @@ def with_scored_classes(labels: list[Label], score: Numbers) -> list[Label]:
     """Add the classes that have a column of scores, but no row."""
     if score.values.ndim == 1 or score.values.shape[1] <= len(labels):
         return labels
-    matches = _matches(score, labels)
+    matches = [] if _is_unnamed(score) else _matches(score, labels)
     if score.headers and not _is_unnamed(score) and set(matches) >= set(labels):
         pairs = zip(stems(score.headers), matches, strict=True)
         unseen = [str(class_in_header(stem) or stem) for stem, match in pairs if match is None]

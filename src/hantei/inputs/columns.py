@@ -4,7 +4,7 @@ import contextlib
 import difflib
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Protocol, TypeAlias, TypeVar
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from hantei.inputs.arrays import (
     Name,
     as_array,
     check_indexes,
+    is_bfloat16,
     is_matrix,
     named_columns,
 )
@@ -26,8 +27,10 @@ from hantei.language import Message
 #: One column of labels, or a matrix that marks them.
 Target: TypeAlias = Categorical | Numbers
 #: The columns of a frame by their headers.
-Frame: TypeAlias = Mapping[Hashable, ArrayLike]
+Frame: TypeAlias = Mapping[Any, ArrayLike]
 T = TypeVar("T")
+
+_MOST_NAMES = 1000
 
 
 class HasRows(Protocol):
@@ -53,9 +56,25 @@ class Request:
     by: ArrayLike = None
 
     @property
+    def is_answers_alone(self) -> bool:
+        return (
+            self.weight is None and self.count is None and self.cluster is None and self.by is None
+        )
+
+    @property
     def has_named_models(self) -> bool:
         """Whether it is a comparison's, and not one model's."""
         return any(model != "" for model in (*self.preds, *self.scores))
+
+    def roles(self) -> list[ArrayLike]:
+        """What is given for each, with a list of names taken apart."""
+        answers = *self.preds.values(), *self.scores.values()
+        roles = self.truth, *answers, self.weight, self.count, self.cluster, self.by
+        return [
+            part
+            for role in roles
+            for part in (role[:_MOST_NAMES] if type(role) is list else [role])
+        ]
 
     def names(self) -> list[str]:
         """The columns that the roles name."""
@@ -95,9 +114,9 @@ class Columns:
     #: Each row's sum of squared weights, where it stands for rows of unequal weight.
     squares: Array | None = None
     #: Where the scores were let go: for each loss, the three sums that `Moments` needs of each row.
-    loss_sums: Mapping[Hashable, Array] = field(default_factory=dict)
-    #: Whether each row is one element of a mask or of a sequence.
-    is_elementwise: bool = False
+    loss_sums: Mapping[Any, Array] = field(default_factory=dict)
+    #: Where each row is one element of a mask or of a sequence, how many each of those came with.
+    example_sizes: Array | None = None
     #: How many rows were left out for their truth.
     ignored: int = 0
     #: Where each row stood in the input, once any are left out.
@@ -109,6 +128,10 @@ class Columns:
     unscored: dict[str, int] = field(default_factory=dict)
     #: The models in order, where that is not the order of `preds` and then `scores`.
     order: tuple[str, ...] = ()
+
+    @property
+    def is_elementwise(self) -> bool:
+        return self.example_sizes is not None
 
     @property
     def models(self) -> list[str]:
@@ -171,11 +194,12 @@ def column_name(*headers: Hashable) -> Message:
     return Message("place.column" if len(headers) == 1 else "place.columns", names=list(headers))
 
 
-def read_columns(request: Request, data: object = None) -> Columns:
-    """Convert every role. With `data`, a frame, a role may be given by the names of columns."""
-    frame = None if data is None else named_columns(data)
-    if data is not None and frame is None:
-        raise InputError("not-a-frame", kind=type(data).__name__)
+def of_model(argument: str, model: str) -> str:
+    return f"{argument}[{model!r}]" if model else argument
+
+
+def read_columns(request: Request, frame: Frame | None = None) -> Columns:
+    """Convert every role. With a `frame`, a role may be given by the names of columns."""
     request.check_roles()
     given: list[tuple[Name, ArrayLike]] = []
 
@@ -187,9 +211,6 @@ def read_columns(request: Request, data: object = None) -> Columns:
             else [(name, value)]
         )
         return convert(value, name)
-
-    def of_model(argument: str, model: str) -> str:
-        return f"{argument}[{model!r}]" if model else argument
 
     columns = Columns(
         read(request.truth, "y_true", read_target),
@@ -210,6 +231,8 @@ def read_columns(request: Request, data: object = None) -> Columns:
 
 def _resolved(value: ArrayLike, argument: str, frame: Frame | None) -> tuple[ArrayLike, Name]:
     """A role's column, or its columns as a dict, and what errors call it."""
+    if isinstance(value, Categorical | Numbers):
+        return value, value.name
     if frame is not None and (headers := _headers_in(value, frame)):
         check_known(headers, frame)
         return {header: frame[header] for header in headers}, column_name(*headers)
@@ -268,7 +291,7 @@ def read_matrix(value: ArrayLike, name: Name) -> Numbers:
     if type(value) is dict:
         return _stacked({key: read_matrix(v, column_name(key)) for key, v in value.items()}, name)
     numbers = read_numbers(value, name)
-    if type(value) is not np.ndarray and str(getattr(value, "dtype", "")).endswith("bfloat16"):
+    if is_bfloat16(value):
         return numbers._replace(is_bfloat16=True)
     header = getattr(value, "name", None)
     return numbers._replace(headers=(header,)) if isinstance(header, str) else numbers
@@ -298,5 +321,6 @@ def _read_groups(value: ArrayLike, name: Name) -> Categorical:
 
 def _read_slicings(value: ArrayLike, name: Name) -> dict[str, Categorical]:
     if type(value) is not dict:
-        return {str(getattr(value, "name", None) or "group"): _read_groups(value, name)}
+        header = None if isinstance(value, Categorical) else getattr(value, "name", None)
+        return {str(header or "group"): _read_groups(value, name)}
     return {str(key): _read_groups(column, column_name(key)) for key, column in value.items()}

@@ -15,6 +15,8 @@ from hantei.parallel import concatenate
 
 def check_alike(first: Columns, other: Columns) -> None:
     """Refuse a batch whose roles or shapes are not those of the first."""
+    if first.is_elementwise != other.is_elementwise:
+        raise InputError("batches-of-elements")
     for role, mine, theirs in (
         ("y_true", first.truth, other.truth),
         ("cluster", first.cluster, other.cluster),
@@ -55,7 +57,7 @@ def concatenate_columns(parts: Sequence[Columns]) -> Columns:
             loss: np.concatenate([part.loss_sums[loss] for part in parts])
             for loss in first.loss_sums
         },
-        is_elementwise=first.is_elementwise,
+        example_sizes=first.example_sizes,
         ignored=sum(part.ignored for part in parts),
         dropped=sum(part.dropped for part in parts),
     )

@@ -21,6 +21,7 @@ from hantei.inputs.columns import Columns, Target
 from hantei.inputs.labels import Categorical, Label, sorted_labels
 from hantei.inputs.numbers import Numbers
 from hantei.inputs.settings import Settings
+from hantei.inputs.tags import has_tags, tag_labels
 from hantei.inputs.task import BinaryTask, MulticlassTask, MultilabelTask, Task, sums_to_one
 from hantei.inputs.thresholds import as_bfloat16, as_written
 from hantei.inputs.undecided import decided_rows, undecided_answers
@@ -35,9 +36,9 @@ def infer_tasks(columns: Columns, settings: Settings) -> dict[str, Task]:
     """A task for each model. All have the same classes."""
     truth = columns.truth
     if not truth.rows:
-        raise InputError("no-rows")
-    if isinstance(truth, Numbers):
-        shared = _multilabel(truth, settings)
+        raise InputError("all-ignored" if columns.ignored else "no-rows")
+    if isinstance(truth, Numbers) or has_tags(truth):
+        shared = _multilabel(truth, columns, settings)
     else:
         shared = _single_label(truth, columns, settings)
     ignored = tuple(k for k, label in enumerate(shared.labels) if label in (settings.ignore or ()))
@@ -46,18 +47,37 @@ def infer_tasks(columns: Columns, settings: Settings) -> dict[str, Task]:
     return {model: with_names(task, settings) for model, task in tasks.items()}
 
 
-def _multilabel(truth: Numbers, settings: Settings) -> Task:
+def _multilabel(truth: Target, columns: Columns, settings: Settings) -> Task:
     if settings.pos_label not in (None, 1):
         raise InputError("positive-in-multilabel")
     if settings.abstain:
         raise InputError("abstain-in-multilabel")
-    labels, order = marked_labels(truth, settings.labels)
-    return MultilabelTask(labels=labels, truth_columns=order)
+    if isinstance(truth, Numbers):
+        labels, order = marked_labels(truth, settings.labels)
+        return MultilabelTask(labels=labels, truth_columns=order)
+    coded = [target for target in columns.targets() if isinstance(target, Categorical)]
+    tags = tag_labels(coded, settings.labels or list(settings.names_by_number) or None)
+    for score in () if settings.labels else columns.scores.values():
+        tags = with_scored_classes(tags, score)
+    return MultilabelTask(labels=tuple(tags))
+
+
+def _label_columns(
+    matrix: Target, truth: Target, task: Task, settings: Settings
+) -> tuple[int, ...] | None:
+    """For each label of a multilabel task, its column in a matrix of predictions or scores."""
+    if isinstance(truth, Numbers):
+        return bound_like(matrix, truth, settings.labels)
+    if isinstance(matrix, Categorical):
+        return None
+    width = matrix.values[0].size
+    if matrix.values.ndim == 1 or width != len(task.labels):
+        fields = {"columns": width, "labels": task.labels, "classes": len(task.labels)}
+        raise InputError("score-width", row=None, name=matrix.name, **fields)
+    return bound_by_name(matrix, task.labels) or tuple(range(width))
 
 
 def _single_label(truth: Categorical, columns: Columns, settings: Settings) -> Task:
-    if settings.task == "multilabel":
-        raise InputError("multilabel-needs-columns", name=truth.name)
     preds = []
     for pred in columns.preds.values():
         if isinstance(pred, Numbers):
@@ -294,8 +314,8 @@ def _for_model(shared: Task, columns: Columns, model: str, settings: Settings) -
     task = replace(shared, lower_is_positive=settings.lower_is_positive)
     if settings.prevalence is not None and not task.has_positive:
         raise InputError("prevalence-needs-positive")
-    if pred is not None and isinstance(truth, Numbers):
-        task = replace(task, pred_columns=bound_like(pred, truth, settings.labels))
+    if pred is not None and not task.is_single_label:
+        task = replace(task, pred_columns=_label_columns(pred, truth, task, settings))
     if score is None:
         if settings.threshold is not None:
             raise InputError("threshold-without-scores")
@@ -304,8 +324,8 @@ def _for_model(shared: Task, columns: Columns, model: str, settings: Settings) -
         return task
     task = replace(task, has_scores=True, has_logits=settings.logits)
 
-    if isinstance(truth, Numbers):
-        task = replace(task, score_columns=bound_like(score, truth, settings.labels))
+    if isinstance(truth, Numbers) or not task.is_single_label:
+        task = replace(task, score_columns=_label_columns(score, truth, task, settings))
     elif score.values.ndim == 2:
         task = replace(task, score_columns=_class_columns(score, task, settings))
         if score.values.shape[1] == 2 and (settings.logits or not _sum_to_one(score)):

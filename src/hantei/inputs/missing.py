@@ -10,9 +10,7 @@ import numpy as np
 from hantei.arithmetic import MOST_EXACT
 from hantei.errors import InputError
 from hantei.inputs.arrays import Array, Name, any_in_row
-from hantei.inputs.class_names import with_classes_numbered
 from hantei.inputs.columns import Columns, Target, column_name
-from hantei.inputs.ignoring import without_ignored
 from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.numbers import Numbers, check_weights, read_numbers
 from hantei.inputs.settings import Settings
@@ -103,7 +101,6 @@ def split_incomplete(
 
     `is_compared` where the columns hold one of several models.
     """
-    columns = without_ignored(with_classes_numbered(columns, settings), settings)
     # No model of a comparison may gain by skipping the hard rows.
     if is_compared or len(columns.models) > 1 or abstains_on_missing(settings):
         columns = with_missing_undecided(columns)

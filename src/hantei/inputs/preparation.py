@@ -14,6 +14,7 @@ from hantei.inputs.labels import Categorical, sorted_labels, without_unused
 from hantei.inputs.numbers import Numbers, as_indicator
 from hantei.inputs.rows import Rows
 from hantei.inputs.settings import Settings, TaskName
+from hantei.inputs.tags import as_indicators
 from hantei.inputs.task import Task
 
 
@@ -22,7 +23,11 @@ def prepare(columns: Columns, settings: Settings) -> dict[str, Rows]:
     with columns.locating():
         columns = without_one_hot(columns, settings.task, settings)
         tasks = infer_tasks(columns, settings)
-        if columns.cluster is not None and len(columns.cluster.values) < 2:
+        if (
+            columns.cluster is not None
+            and len(columns.cluster.values) < 2
+            and not columns.is_elementwise
+        ):
             raise InputError("one-cluster", name=columns.cluster.name)
         return {model: read_rows(task, columns, model) for model, task in tasks.items()}
 
@@ -74,6 +79,8 @@ def read_rows(task: Task, columns: Columns, model: str = "") -> Rows:
     def classes(target: Target, order: tuple[int, ...] | None) -> Array:
         if isinstance(target, Numbers):
             return in_order(as_indicator(target), order)
+        if not task.is_single_label:
+            return as_indicators(target, task.input_labels)
         table = [position[value] for value in target.values]
         return target.translate(table, len(task.labels) + task.has_undecided)
 

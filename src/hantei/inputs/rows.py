@@ -1,8 +1,9 @@
 """One model's checked rows, with labels as class numbers: what everything else starts from."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class Rows:
     #: Where there is one, a summary of these rows has a group axis.
     grouping: Grouping | None = None
     #: As `Columns` has them, where the scores were let go.
-    loss_sums: Mapping[Hashable, Array] = field(default_factory=dict)
+    loss_sums: Mapping[Any, Array] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.truth)

@@ -28,7 +28,7 @@ Statistic: TypeAlias = Callable[[Counts], Values]
 # Beyond this many occupied cells, only each class's margins are drawn.
 _MOST_CELLS = 20_000
 # With this many hits, misses and false alarms in every class, draws would only confirm Wald.
-_LARGE_SAMPLE = 10_000
+_LARGE_SAMPLE = 2000
 _MOST_CLASSES_FOR_DELTA = 29
 _RELATIVE_STEP = 1e-5
 

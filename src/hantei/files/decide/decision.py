@@ -29,7 +29,7 @@ from hantei.files.decide.truth import doubt_about_truth, guess_truth
 from hantei.files.names import Rank, find_column, meaning_of
 from hantei.files.profile.chunks import ColumnSelection
 from hantei.files.profile.profile import Profile
-from hantei.inputs.columns import Request, as_names, unknown_column
+from hantei.inputs.columns import Request, as_names, column_name, unknown_column
 from hantei.inputs.labels import Label
 from hantei.inputs.settings import Settings
 from hantei.inputs.undecided import classes_in
@@ -97,15 +97,17 @@ def _labels(
     """The map of each column, the spellings that were merged, and the settings in those terms."""
     labels: dict[str, LabelMap | None] = {}
     for name in wanted.groups:
-        refuse_ditto_marks(name, profile.labels(name))
+        refuse_ditto_marks(column_name(name), profile.labels(name))
         labels[name] = group_map(profile.labels(name))
     if len(request.truth) > 1 or request.truth[0] in wanted.numbers:
         labels |= {name: indicator_map(profile.labels(name)) for name in wanted.labels}
         return labels, {}, settings
 
-    columns = [(name, profile.labels(name)) for name in wanted.labels]
+    columns = [(column_name(name), profile.labels(name)) for name in wanted.labels]
     maps, merged = decide_labels(columns, settings)
     found = {label for mapping in maps for label in classes_in(mapping.values())}
+    if frozenset in set(map(type, found)):
+        found = set().union(*found)
     listed = profile.tables[0].class_names
     if listed and not settings.labels and found <= set(listed):
         settings = replace(settings, labels=tuple(listed))
@@ -170,7 +172,7 @@ def _leave_out_rows(
     truth = [name for name in truth if name not in vectors]
     profile.load(ColumnSelection(labels=tuple(truth)))
     for name in filter(profile.has_too_many, truth):
-        refuse_too_many(name, profile.labels(name))
+        refuse_too_many(column_name(name), profile.labels(name))
     preds = [name for name in likely.labels if name not in truth and not _names_truth(name)]
     fractional = [name for name in preds if evidence.is_mostly_fractions(profile, name)]
     labels = truth + [n for n in preds if n not in fractional and not profile.has_too_many(n)]

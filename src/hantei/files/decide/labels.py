@@ -1,7 +1,7 @@
 """Which spellings are one label, and which are missing values. Only distinct ones are looked at."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
@@ -19,10 +19,12 @@ from hantei.files.cells import (
     normalized,
     parse_label,
 )
-from hantei.inputs.columns import Columns, column_name
+from hantei.inputs.arrays import Name
+from hantei.inputs.columns import Columns
 from hantei.inputs.inference import MOST_CLASSES
 from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.settings import Settings
+from hantei.inputs.tags import are_tags, parse_tags
 from hantei.inputs.undecided import Undecided, undecided_answers
 from hantei.inputs.vocabulary import fault_side, known_pair, match_classes
 
@@ -83,16 +85,20 @@ def _classes(values: Iterable[CellValue]) -> set[Label]:
     return {casefolded(parse_label(value)) for value in values if not is_missing_text(value)}
 
 
-def refuse_too_many(name: str, values: Collection[CellValue]) -> None:
+def refuse_too_many(name: Name, values: Collection[CellValue]) -> None:
     if len(values) > MOST_CLASSES:
-        raise InputError("too-many-classes", name=column_name(name), most=MOST_CLASSES)
+        raise InputError("too-many-classes", name=name, most=MOST_CLASSES)
 
 
 def decide_labels(
-    columns: Sequence[tuple[str, Mapping[CellValue, int]]], settings: Settings
+    columns: Sequence[tuple[Name, Mapping[CellValue, float]]], settings: Settings
 ) -> Labels:
     """`columns` has the rows of each value, for the truth and then for each prediction."""
     (_, truth), *preds = columns
+    if are_tags(truth, [value for _, rows in preds for value in rows], settings):
+        for name, rows in columns:
+            refuse_too_many(name, rows)
+        return Labels([{value: parse_tags(value) for value in rows} for _, rows in columns], {})
     undecided = [{}, *(undecided_values(truth, rows, settings) for _, rows in preds)]
     deciding = [
         (name, {value: n for value, n in rows.items() if value not in others})
@@ -124,17 +130,15 @@ def _answer_key(value: CellValue) -> Label:
 
 
 def _decide_classes(
-    columns: Sequence[tuple[str, Mapping[CellValue, int]]], declared: Sequence[Label] | None
+    columns: Sequence[tuple[Name, Mapping[CellValue, float]]], declared: Sequence[Label] | None
 ) -> Labels:
-    counts: list[dict[CellValue, int]] = []
+    counts: list[dict[CellValue, float]] = []
     missing: list[set[CellValue]] = []
     for name, rows in columns:
         others = (value for _, other in columns for value in other)
         # A word that the model answers too is a class, such as "unknown".
         is_truth = not missing and not any(_has_unchecked_word(pred) for _, pred in columns[1:])
         missing.append(missing_values(rows, set(declared or ()), others, is_truth=is_truth))
-        if not declared:
-            _refuse_lists(name, rows)
         refuse_ditto_marks(name, rows)
         counts.append({value: n for value, n in rows.items() if value not in missing[-1]})
     maps = [{value: parse_label(value) for value in rows} for rows in counts]
@@ -170,15 +174,9 @@ def _replaced(maps: list[LabelMap], same: Mapping[Label, Label]) -> list[LabelMa
     return [{value: same.get(label, label) for value, label in mapping.items()} for mapping in maps]
 
 
-def refuse_ditto_marks(name: str, values: Collection[CellValue]) -> None:
+def refuse_ditto_marks(name: Name, values: Collection[CellValue]) -> None:
     if len(values) > 1 and (marks := DITTO_MARKS.intersection(values)):
-        raise InputError("ditto-mark", name=column_name(name), value=min(marks))
-
-
-def _refuse_lists(name: str, values: Collection[CellValue]) -> None:
-    for value in values:
-        if isinstance(value, str) and value.startswith(('["', "['")) and value.endswith("]"):
-            raise InputError("list-of-labels", name=column_name(name), value=value)
+        raise InputError("ditto-mark", name=name, value=min(marks))
 
 
 def _without_default_names(labels: LabelMap) -> LabelMap:
@@ -188,14 +186,14 @@ def _without_default_names(labels: LabelMap) -> LabelMap:
     return found if len(found) == len(labels) else labels
 
 
-def _refuse_scores(names: list[str], maps: list[LabelMap]) -> None:
+def _refuse_scores(names: list[Name], maps: list[LabelMap]) -> None:
     """A few codes such as 1.1 may be classes, if the truth and the predictions share them."""
     truth, *preds = [set(labels.values()) for labels in maps]
     is_graded = any(map(is_fraction, truth)) and bool(preds and truth & preds[0])
     for name, labels in zip(names, maps, strict=True):
         fractions = [value for value, label in labels.items() if is_fraction(label)]
         if fractions and not (is_graded and len(labels) <= MOST_GRADES):
-            raise InputError("scores-as-labels", name=column_name(name), value=fractions[0])
+            raise InputError("scores-as-labels", name=name, value=fractions[0])
 
 
 def _of_one_type(maps: list[LabelMap], one_family: bool) -> list[LabelMap]:
@@ -219,13 +217,13 @@ def _of_one_type(maps: list[LabelMap], one_family: bool) -> list[LabelMap]:
 
 def _case_merges(
     maps: list[LabelMap],
-    counts: list[dict[CellValue, int]],
+    counts: list[dict[CellValue, float]],
     declared: Sequence[Label],
     one_family: bool,
 ) -> dict[Label, Label]:
     """For labels that differ only by case, the one that stands for them all."""
     groups: defaultdict[Label, set[Label]] = defaultdict(set)
-    uses: list[Counter[Label]] = [Counter() for _ in maps]
+    uses: list[defaultdict[Label, float]] = [defaultdict(float) for _ in maps]
     for labels, rows, use in zip(maps, counts, uses, strict=True):
         for value, label in labels.items():
             groups[casefolded(label)].add(label)
@@ -244,7 +242,7 @@ def _case_merges(
         if not (own or each_keeps_to_one or one_family or len(groups) == 2):
             raise InputError("case-may-matter", spellings=spellings, one=spellings[0])
         # The commonest spelling of the truth, or else of the predictions.
-        commonest = max(spellings, key=lambda label: [use[label] for use in uses])
+        commonest = max(spellings, key=lambda label: [use.get(label, 0) for use in uses])
         same |= dict.fromkeys(spellings, own[0] if own else commonest)
     return same
 

@@ -10,6 +10,7 @@ from hantei.inputs.inference import FEWEST_ROWS_TO_INFER
 from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.missing import rows_by_label
 from hantei.inputs.settings import Settings
+from hantei.inputs.tags import has_tags
 from hantei.inputs.undecided import classes_in
 from hantei.inputs.vocabulary import known_pair
 
@@ -22,7 +23,12 @@ def refuse_mistyped_labels(columns: Columns, settings: Settings) -> None:
     """This looks at the converted rows, since each may stand for many."""
     coded = label_columns(columns)
     labels = {label for column in coded for label in classes_in(column.values)}
-    if settings.labels or settings.task or not 2 < len(labels) <= _MOST_LABELS:
+    if (
+        settings.labels
+        or settings.task
+        or has_tags(columns.truth)
+        or not 2 < len(labels) <= _MOST_LABELS
+    ):
         return
     by_label = [rows_by_label(column, columns) for column in coded]
     counts = [{label: rows[label] for label in classes_in(rows)} for rows in by_label]

@@ -26,6 +26,7 @@ def reading(
         _source_sentence(model),
         *model.source.notes,
         *left_out_sentence(model.source),
+        *_element_sentence(model),
         *_ignored_sentence(model),
         *_task_sentences(model.task, with_threshold),
         *_score_sentences(model),
@@ -44,6 +45,12 @@ def _source_sentence(model: ModelAnalysis) -> Message:
         files[0] if len(files) == 1 else Message("reading.files", files=len(files), first=files[:1])
     )
     return Message("reading.source", source=name, size=size)
+
+
+def _element_sentence(model: ModelAnalysis) -> Iterator[Message]:
+    if model.task.is_elementwise:
+        cluster = model.summary.require_rows().design.cluster_codes(0)
+        yield Message("reading.elements", clusters=int(cluster.max()) + 1)
 
 
 def _ignored_sentence(model: ModelAnalysis) -> Iterator[Message]:
