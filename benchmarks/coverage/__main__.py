@@ -6,11 +6,12 @@ import os
 
 os.environ["OMP_NUM_THREADS"] = "1"  # The cores go to the cells instead.
 
-from benchmarks.coverage import comparisons, designs, guarantees, intervals
+from benchmarks.coverage import comparisons, designs, guarantees, intervals, outputs
 
 STUDIES = {
     "designs": designs,
     "intervals": intervals,
+    "outputs": outputs,
     "guarantees": guarantees,
     "comparisons": comparisons,
 }
