@@ -1,5 +1,6 @@
-"""Write the two example files. Needs scikit-learn: python examples/make_examples.py"""
+"""Write the example files. Needs scikit-learn: python examples/make_examples.py"""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -63,6 +64,31 @@ def inspection():
     (HERE / "inspection.csv").write_bytes(text.encode("cp932"))
 
 
+def prompts(questions=400):
+    random, topics = np.random.default_rng(3), ["billing", "delivery", "returns", "account"]
+
+    def reply(gold, is_hard, refusals, refuses):
+        if random.random() < refuses:
+            return {"reply": {"label": refusals[int(random.integers(len(refusals)))]}}
+        label = (
+            topics[int(random.integers(4))]
+            if random.random() < (0.7 if is_hard else 0.05)
+            else gold
+        )
+        return {"reply": {"label": label.title() if refusals[0] is None else label}}
+
+    lines = []
+    for number in range(1, questions + 1):
+        gold, is_hard = topics[int(random.integers(4))], random.random() < 0.25
+        short = reply(gold, is_hard, [None, "Sure! The topic is"], 0.02)
+        careful = reply(
+            gold, is_hard, ["I'm not sure", "I'm not sure", "other"], 0.6 if is_hard else 0.02
+        )
+        lines.append(json.dumps({"id": number, "gold": gold, "short": short, "careful": careful}))
+    (HERE / "prompts.jsonl").write_text("\n".join(lines) + "\n")
+
+
 if __name__ == "__main__":
     breast_cancer()
     inspection()
+    prompts()
