@@ -66,6 +66,14 @@ def test_masks_of_predictions(shape, dtype):
     assert "jaccard" in ev.classes[0] and "<svg" not in ev._repr_html_()
 
 
+@pytest.mark.parametrize("padding", [-100, 2**31, -(2**40)])
+def test_masks_with_any_value_to_ignore(padding):
+    truth, logits = tagged((3, 70, 70))
+    pred = logits.argmax(axis=-1) - 1
+    ev = evaluate(np.where(truth == 255, padding, truth - 1), pred, ignore=padding)
+    assert ev.confusion == evaluate(truth[truth != 255] - 1, pred[truth != 255]).confusion
+
+
 def test_a_matrix_of_0_and_1_is_multilabel_unless_the_task_is_binary():
     random = np.random.default_rng(0)
     truth, score = random.integers(2, size=(30, 8)), random.random((30, 8))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hantei.counts.histogram import sparse_histogram
+from hantei.counts.sorting import run_starts
 from hantei.inputs.arrays import Array
 from hantei.parallel import each
 
@@ -13,7 +14,6 @@ from hantei.parallel import each
 FEWEST_ELEMENTS = 1 << 12
 # With smaller blocks, the threads mostly wait for each other between calls into NumPy.
 _BLOCK = 1 << 18
-_MOST_BINS = 1 << 17
 _MOST_KEYS = 1 << 62
 
 
@@ -49,17 +49,21 @@ def tally_masks(truth: Array, pred: Array) -> Tally | None:
     def count(job: tuple[int, slice]) -> Array | None:
         actual, called = truth[job], pred[job]
         (least_actual, height), (least_called, width) = _span(actual), _span(called)
-        if height * width > _MOST_BINS:
+        if height * width >= 1 << 32:
             return None
-        keys = np.multiply(actual, width, dtype=np.intp)
-        keys += called
-        if offset := least_actual * width + least_called:
+        # Negative values wrap around, and taking off the least brings them back.
+        keys = actual.astype(np.uint32)
+        keys *= width
+        np.add(keys, called, out=keys, dtype=np.uint32, casting="unsafe")
+        if offset := (least_actual * width + least_called) % (1 << 32):
             keys -= offset
-        table = np.bincount(keys)
-        (occupied,) = (table > 0).nonzero()
-        down, across = np.divmod(occupied, width)
-        mask = np.full(len(occupied), job[0])
-        return np.array([mask, down + least_actual, across + least_called, table[occupied]])
+        keys.sort()  # On so few distinct keys it is quicker than `bincount`.
+        starts = run_starts(keys)
+        down, across = np.divmod(keys[starts].astype(np.int64), width)
+        rows = np.diff(starts, append=len(keys))
+        return np.array(
+            [np.full(len(rows), job[0]), down + least_actual, across + least_called, rows]
+        )
 
     blocks = [slice(start, start + _BLOCK) for start in range(0, truth.shape[1], _BLOCK)]
     jobs = list(itertools.product(range(len(truth)), blocks))
