@@ -18,7 +18,8 @@ if typing.TYPE_CHECKING:
     from hantei.analyses.constraints import Guarantee
     from hantei.analyses.findings import Finding
     from hantei.analyses.gate import Check
-    from hantei.analyses.slices import Deficit, Slice
+    from hantei.analyses.slice_tests import Deficit, Drift
+    from hantei.analyses.slices import Slice
     from hantei.api import choose_threshold, compare, evaluate, plan
     from hantei.errors import InputError, NotEnoughData, RequirementNotMet
     from hantei.files.file import File
@@ -37,7 +38,8 @@ _HOMES = {
     "Choice": "results.thresholds",
     "Comparison": "results.comparison",
     "Confusion": "results.confusion",
-    "Deficit": "analyses.slices",
+    "Deficit": "analyses.slice_tests",
+    "Drift": "analyses.slice_tests",
     "Difference": "uncertainty.estimate",
     "Estimate": "uncertainty.estimate",
     "Evaluation": "results.evaluation",
@@ -63,7 +65,7 @@ _HOMES = {
 
 __all__ = [
     "Accumulator", "Check", "Choice", "Comparison", "Confusion", "Deficit", "Difference",
-    "Estimate", "Evaluation", "File", "Finding", "Guarantee", "InputError", "NetBenefit",
+    "Drift", "Estimate", "Evaluation", "File", "Finding", "Guarantee", "InputError", "NetBenefit",
     "NotEnoughData", "OccupiedCells", "Plan", "Reliability", "RequirementNotMet", "ScoreCounts",
     "Slice", "Thresholds", "Verdict", "__version__", "choose_threshold", "compare", "evaluate",
     "metrics", "plan", "plot",

@@ -10,7 +10,16 @@ from hantei.docstrings import describe_arguments
 from hantei.inputs.arrays import ArrayLike
 from hantei.inputs.columns import Request, lone
 from hantei.inputs.labels import Label
-from hantei.inputs.settings import ClassNames, Intervals, Labels, Missing, Settings, TaskName
+from hantei.inputs.settings import (
+    ClassNames,
+    Intervals,
+    Labels,
+    Missing,
+    Period,
+    Settings,
+    TaskName,
+    Terms,
+)
 from hantei.inputs.source import Source
 from hantei.results.evaluation import Evaluation
 
@@ -35,8 +44,10 @@ class Accumulator:
         self,
         *,
         pos_label: Label = None,
+        neg_label: Label = None,
         labels: Sequence[Label] | None = None,
         threshold: float | None = None,
+        review_from: float | None = None,
         lower_is_positive: bool = False,
         task: TaskName | None = None,
         logits: bool = False,
@@ -53,6 +64,8 @@ class Accumulator:
         only: Sequence[str] | None = None,
         calibration: bool = False,
         bins: int = 5,
+        every: Period | None = None,
+        terms: Terms | None = None,
     ) -> None:
         """Start with no rows.
 
@@ -79,6 +92,7 @@ class Accumulator:
         sample_weight: ArrayLike = None,
         count: ArrayLike = None,
         cluster: ArrayLike = None,
+        unit: ArrayLike = None,
         by: ArrayLike = None,
     ) -> None:
         """Add a copy of a batch. Every batch must give the same arguments.
@@ -96,11 +110,13 @@ class Accumulator:
             >>> total.result().labels
             ('cat', 'dog', 'fox')
         """
-        are_alone = data is sample_weight is count is cluster is by is None
+        are_alone = data is sample_weight is count is cluster is by is unit is None
         with self._lock:
             if not (are_alone and self._feed.add_plain(y_true, y_pred, y_score)):
                 answers = lone(y_pred), lone(y_score)
-                self._feed.add(Request(y_true, *answers, sample_weight, count, cluster, by), data)
+                self._feed.add(
+                    Request(y_true, *answers, sample_weight, count, cluster, by, unit), data
+                )
 
     def result(self) -> Evaluation:
         """Evaluate every row so far. More can be added afterwards.

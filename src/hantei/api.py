@@ -19,9 +19,18 @@ from hantei.inputs.arrays import ArrayLike, named_columns
 from hantei.inputs.columns import Request, lone
 from hantei.inputs.labels import Label
 from hantei.inputs.preparation import prepare
-from hantei.inputs.settings import ClassNames, Intervals, Labels, Missing, Settings, TaskName
+from hantei.inputs.settings import (
+    ClassNames,
+    Intervals,
+    Labels,
+    Missing,
+    Period,
+    Settings,
+    TaskName,
+    Terms,
+)
 from hantei.inputs.source import Source
-from hantei.loading import deferred_source, load
+from hantei.loading import Keys, count_origins, deferred_source, load
 from hantei.results.comparison import Comparison
 from hantei.results.confusion import Confusion, as_columns
 from hantei.results.evaluation import Evaluation
@@ -40,9 +49,14 @@ def evaluate(
     *,
     y_score: ArrayLike = None,
     data: object = None,
+    truth_data: object = None,
+    id: str | None = None,
+    truth_id: str | None = None,
     pos_label: Label = None,
+    neg_label: Label = None,
     labels: Sequence[Label] | None = None,
     threshold: float | None = None,
+    review_from: float | None = None,
     lower_is_positive: bool = False,
     task: TaskName | None = None,
     logits: bool = False,
@@ -53,6 +67,7 @@ def evaluate(
     sample_weight: ArrayLike = None,
     count: ArrayLike = None,
     cluster: ArrayLike = None,
+    unit: ArrayLike = None,
     by: ArrayLike = None,
     prevalence: float | None = None,
     confidence: float = 0.95,
@@ -63,6 +78,8 @@ def evaluate(
     only: Sequence[str] | None = None,
     calibration: bool = False,
     bins: int = 5,
+    every: Period | None = None,
+    terms: Terms | None = None,
 ) -> Evaluation:
     """Evaluate one classifier's predictions, scores or both.
 
@@ -82,12 +99,22 @@ def evaluate(
         >>> ev.confusion.counts.tolist(), ev["precision"].value
         ([[3, 2], [1, 2]], 0.5)
     """
-    request = Request(y_true, lone(y_pred), lone(y_score), sample_weight, count, cluster, by)
+    request = Request(y_true, lone(y_pred), lone(y_score), sample_weight, count, cluster, by, unit)
     settings = Settings.among(locals())
     if isinstance(y_true, Confusion):
         if any(
             column is not None
-            for column in (y_pred, y_score, data, sample_weight, count, cluster, by)
+            for column in (
+                y_pred,
+                y_score,
+                data,
+                truth_data,
+                sample_weight,
+                count,
+                cluster,
+                by,
+                unit,
+            )
         ):
             raise InputError("matrix-alone")
         columns, settings = as_columns(y_true, settings)
@@ -96,10 +123,20 @@ def evaluate(
     if is_distributed(data):
         from hantei.engines.evaluation import analyse_on
 
+        if truth_data is not None:
+            raise InputError("needs-rows", metric="truth_data")
         return Evaluation(analyse_on(engine_for(data), request, settings))
-    if data is None and request.is_answers_alone and (quick := _analyse_plain(request, settings)):
+    if (
+        data is truth_data is id is None
+        and request.is_answers_alone
+        and (quick := _analyse_plain(request, settings))
+    ):
         return Evaluation(quick)
-    with load(request, data, settings) as (columns, settings, source):
+    with load(request, data, settings, Keys(id, truth_data, truth_id)) as (
+        columns,
+        settings,
+        source,
+    ):
         (rows,) = prepare(columns, settings).values()
         return Evaluation(analyse_rows(rows, columns, settings, source))
 
@@ -108,7 +145,7 @@ def evaluate(
     COLUMNS | OPTIONS,
     y_pred="Each model's predictions by its name or, with `data`, a list of columns.",
     y_score="The same for scores.",
-    id="With a list of files as `data`, each file is one model, and this column joins them.",
+    id=COLUMNS["id"] + "\nWith several files as `data`, each is one model, and it joins them.",
     metric=(
         "The one metric that the verdict follows: by default AUC for scores, and balanced\n"
         "accuracy for labels (macro F1 in a multilabel task)."
@@ -120,11 +157,15 @@ def compare(
     *,
     y_score: ArrayLike = None,
     data: object = None,
+    truth_data: object = None,
     id: str | None = None,
+    truth_id: str | None = None,
     metric: str | None = None,
     pos_label: Label = None,
+    neg_label: Label = None,
     labels: Sequence[Label] | None = None,
     threshold: float | None = None,
+    review_from: float | None = None,
     lower_is_positive: bool = False,
     task: TaskName | None = None,
     logits: bool = False,
@@ -135,6 +176,7 @@ def compare(
     sample_weight: ArrayLike = None,
     count: ArrayLike = None,
     cluster: ArrayLike = None,
+    unit: ArrayLike = None,
     by: ArrayLike = None,
     prevalence: float | None = None,
     confidence: float = 0.95,
@@ -145,6 +187,8 @@ def compare(
     only: Sequence[str] | None = None,
     calibration: bool = False,
     bins: int = 5,
+    every: Period | None = None,
+    terms: Terms | None = None,
 ) -> Comparison:
     """Compare two or more models on the same rows. The first is the baseline.
 
@@ -166,13 +210,19 @@ def compare(
     settings = Settings.among(locals())
     if is_distributed(data):
         raise InputError("needs-rows", metric="compare")
+    # With an ID and several files, each file is a model.
+    are_files_models = id is not None and count_origins(data) > 1
     preds, scores = (
-        _by_model(given, data) if id is None else lone(given) for given in (y_pred, y_score)
+        lone(given) if are_files_models else _by_model(given, data) for given in (y_pred, y_score)
     )
-    if id is None and len({*preds, *scores}) < 2:
+    if not are_files_models and len({*preds, *scores}) < 2:
         raise InputError("models")
-    request = Request(y_true, preds, scores, sample_weight, count, cluster, by)
-    with load(request, data, settings, id_column=id) as (columns, settings, source):
+    request = Request(y_true, preds, scores, sample_weight, count, cluster, by, unit)
+    with load(request, data, settings, Keys(id, truth_data, truth_id, are_files_models)) as (
+        columns,
+        settings,
+        source,
+    ):
         models = analyse_models(columns, settings, source)
     return Comparison(ComparisonAnalysis(models, source, metric))
 
@@ -181,7 +231,10 @@ def compare(
     COLUMNS | OPTIONS,
     y_true="The true labels, of two classes.",
     y_score="The positive class's scores.",
-    y_pred="In files, an unused column of predictions that is not to be taken for the truth.",
+    y_pred=(
+        'With missing="sampled", the predictions within which the truth was sampled. In files,\n'
+        "also an unused column of them that is not to be taken for the truth."
+    ),
     keep=(
         'A condition such as "recall>=0.95", or a list of them, that must hold on new rows\n'
         "with the stated confidence. Recall, FNR, specificity, FPR and precision can be kept."
@@ -189,6 +242,10 @@ def compare(
     maximize="A metric to make as good as possible.",
     cost_fn="The cost of a miss, to minimise the expected cost. 1 if only `cost_fp` is given.",
     cost_fp="The cost of a false alarm. 1 if only `cost_fn` is given.",
+    review=(
+        "Choose two thresholds, between which rows go to a person. `keep` then limits both\n"
+        'errors, as in ["fnr<=0.02", "fpr<=0.01"].'
+    ),
     in_sample="Meet `keep` on these rows only, with no guarantee. Any metric can then be kept.",
     confidence="The level of the guarantee, and of the intervals.",
     seed="For the folds of the cross-validation, and for intervals that come from random draws.",
@@ -198,13 +255,18 @@ def choose_threshold(
     y_score: ArrayLike = None,
     *,
     data: object = None,
-    y_pred: str | Sequence[str] | None = None,
+    truth_data: object = None,
+    id: str | None = None,
+    truth_id: str | None = None,
+    y_pred: ArrayLike = None,
     keep: str | Sequence[str] | None = None,
     maximize: str | None = None,
     cost_fn: float | None = None,
     cost_fp: float | None = None,
     in_sample: bool = False,
+    review: bool = False,
     pos_label: Label = None,
+    neg_label: Label = None,
     labels: Sequence[Label] | None = None,
     lower_is_positive: bool = False,
     task: TaskName | None = None,
@@ -215,12 +277,14 @@ def choose_threshold(
     sample_weight: ArrayLike = None,
     count: ArrayLike = None,
     cluster: ArrayLike = None,
+    unit: ArrayLike = None,
     prevalence: float | None = None,
     confidence: float = 0.95,
     intervals: Intervals = "safe",
     missing: Missing = "error",
     seed: int = 0,
     metrics: Sequence[str] = (),
+    terms: Terms | None = None,
 ) -> Thresholds:
     """Choose a threshold by what matters. With no goal, give four usual operating points.
 
@@ -238,14 +302,18 @@ def choose_threshold(
         >>> choose_threshold([0, 0, 1, 0, 1], [0.1, 0.2, 0.4, 0.6, 0.9], maximize="f1").threshold
         0.4
     """
-    if y_pred is not None and not as_files(data):
-        raise InputError("predictions-unused")
-    request = Request(y_true, lone(y_pred), lone(y_score), sample_weight, count, cluster)
-    goal = read_goal(keep, maximize, cost_fn, cost_fp, in_sample)
+    request = Request(y_true, lone(y_pred), lone(y_score), sample_weight, count, cluster, unit=unit)
+    goal = read_goal(keep, maximize, cost_fn, cost_fp, in_sample, review)
     settings = Settings.among(locals())
+    if y_pred is not None and not as_files(data) and not settings.is_sampled:
+        raise InputError("predictions-unused")
     if is_distributed(data):
         raise InputError("needs-rows", metric="choose_threshold")
-    with load(request, data, settings, by_threshold=True) as (columns, settings, source):
+    with load(request, data, settings, Keys(id, truth_data, truth_id), by_threshold=True) as (
+        columns,
+        settings,
+        source,
+    ):
         return Thresholds(analyse_thresholds(columns, settings, source, goal))
 
 

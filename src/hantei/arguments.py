@@ -11,11 +11,22 @@ COLUMNS = {
     "sample_weight": "Each row's importance. Scaling all weights changes nothing.",
     "count": "How many rows each row stands for.",
     "cluster": "What makes rows depend on each other, such as the patient or the lot.",
+    "unit": "What several rows are about, such as the part in each image. A unit is judged once.",
+    "truth_data": "Another table or file that holds the truth, joined to `data` by `id`.",
+    "id": "The column that names each row, in lists of mistakes and for `truth_data`.",
+    "truth_id": "That column in `truth_data`, if it has another name there.",
     "by": "A column whose groups are evaluated apart. Several go in a dict, a frame or a list.",
 }
 
 OPTIONS = {
     "pos_label": "The positive class. It is inferred only for well-known pairs such as 0/1.",
+    "neg_label": "The negative class. Every other is then positive, and is a slice of the truth.",
+    "review_from": "Scores from this up to the threshold decide nothing, and go to a person.",
+    "every": (
+        'The period of a `by` column of dates: "hour", "day", "week", "month" or "year". By\n'
+        "default the shortest that gives at most 40."
+    ),
+    "terms": 'The words of reports: "ml" or "inspection". By default they follow the labels.',
     "labels": "Every class, in the order to show them and of unnamed score columns.",
     "threshold": "Scores at or above it are positive. 0.5 by default if all lie in [0, 1].",
     "lower_is_positive": "Scores at or below the threshold are positive instead.",
@@ -45,7 +56,10 @@ OPTIONS = {
         '"safe" holds on small samples, "classic" is what papers print, "bootstrap"\n'
         'resamples, and "none" leaves them out.'
     ),
-    "missing": '"drop" leaves out rows with a missing value, and counts them.',
+    "missing": (
+        '"drop" leaves out rows with a missing value, and counts them. "sampled" says that the\n'
+        "truth was checked on a random sample within each prediction. A list may have both."
+    ),
     "seed": "For intervals that come from random draws.",
     "metrics": 'More metrics for reports to list, such as "f2".',
     "calibration": "Also report whether the probabilities can be trusted.",

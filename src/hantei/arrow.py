@@ -37,8 +37,11 @@ def is_spark_vector(fields: Sequence[str] | Mapping[str, object]) -> bool:
     return "values" in fields and "type" in fields and _VECTOR_FIELDS.issuperset(fields)
 
 
-def plain_column(column: Column) -> Column:
-    """Dates become text in their own zone, decimals text, and Spark's vectors lists."""
+def plain_column(column: Column, *, to_the_hour: bool = False) -> Column:
+    """Dates become text in their own zone, decimals text, and Spark's vectors lists.
+
+    Timestamps that are wanted only `to_the_hour` come as categories, which is far quicker.
+    """
     if isinstance(column, pa.ChunkedArray):
         column = column.combine_chunks()
     if isinstance(column, pa.ExtensionArray):
@@ -53,6 +56,9 @@ def plain_column(column: Column) -> Column:
         return column
     if pa.types.is_timestamp(kind) or pa.types.is_time(kind):
         local = _local_times(column) if getattr(kind, "tz", None) else column
+        if to_the_hour and pa.types.is_timestamp(kind):
+            hours = pc.floor_temporal(local, unit="hour").dictionary_encode()
+            return pa.DictionaryArray.from_arrays(hours.indices, plain_column(hours.dictionary))
         text = pc.replace_substring_regex(local.cast(pa.string()), r"\.0+$", "")
         return pc.replace_substring_regex(text, " 00:00:00$", "")
     if pa.types.is_struct(kind) and is_spark_vector([field.name for field in kind]):
@@ -91,6 +97,15 @@ def as_text(column: Column) -> Column:
         pc.equal(pc.floor(column), column), pc.less(pc.abs(column), float(MOST_EXACT))
     )
     return pc.if_else(is_whole, column.cast(pa.int64(), safe=False).cast(pa.string()), text)
+
+
+def bytes_of(text: Column) -> NDArray[np.uint8]:
+    """The bytes of all the cells, end to end."""
+    _, offsets, data = text.buffers()
+    ends = np.frombuffer(offsets, np.int32 if text.type == pa.string() else np.int64)
+    start = ends[text.offset]
+    stop = ends[text.offset + len(text)]
+    return np.frombuffer(data or b"", np.uint8)[start:stop]
 
 
 def as_mask(flags: Column) -> NDArray[np.bool_]:

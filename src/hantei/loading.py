@@ -1,27 +1,50 @@
 """Whatever a user passes, as checked columns with their source."""
 
 import contextlib
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from hantei.errors import InputError
 from hantei.files.decide.tidying import tidied
-from hantei.files.file import as_files
+from hantei.files.file import File, as_files
 from hantei.inputs.arrays import Array, ArrayLike
-from hantei.inputs.columns import Columns, Frame, Request
+from hantei.inputs.cases import as_cases, needs_whole_input
+from hantei.inputs.columns import Columns, Frame, Request, check_known
+from hantei.inputs.concatenation import concatenate_columns
 from hantei.inputs.confidence import refuse_confidence
 from hantei.inputs.missing import complete
 from hantei.inputs.reading import read_input
 from hantei.inputs.records import as_frame
 from hantei.inputs.settings import Settings
-from hantei.inputs.source import Description, RowChunk, Source
+from hantei.inputs.source import Description, RowChunk, Source, naming_unmatched
 from hantei.language import Message
 
 if TYPE_CHECKING:
     from hantei.arrow import Column
+    from hantei.files.truth_table import TruthTable
+
+
+class Keys(NamedTuple):
+    """The column that names the rows, and what it joins."""
+
+    id: str | None = None
+    truth_data: object = None
+    truth_id: str | None = None
+    #: Whether each file is one model.
+    joins_models: bool = False
+
+
+def count_origins(data: object) -> int:
+    """How many files or folders `data` names, once its globs are expanded."""
+    if not (files := as_files(data)):
+        return 0
+    from hantei.files.locate.paths import locate
+
+    return len({content.origin for content in locate(files)})
 
 
 @contextlib.contextmanager
@@ -29,45 +52,127 @@ def load(
     request: Request,
     data: object,
     settings: Settings,
+    keys: Keys | None = None,
     *,
-    id_column: str | None = None,
     by_threshold: bool = False,
 ) -> Iterator[tuple[Columns, Settings, Source]]:
     """The settings come back in terms of a file's labels. Errors raised inside name that file.
 
     With `by_threshold`, predictions will be made from the scores, whatever a file holds.
     """
-    if not (files := as_files(data)):
-        if id_column is not None:
-            raise InputError("id-needs-files")
-        # The columns as they are now, whatever is later done to the frame.
-        frame = None if data is None else as_frame(data, request.roles())
-        columns, settings, merged = tidied(read_input(request, frame, settings), settings)
-        try:
-            columns = complete(columns, settings)
-            refuse_confidence(columns)
-            yield columns, settings, replace(_in_memory(columns, frame or {}), merged=merged)
-        except InputError as error:
-            if columns.example_sizes is not None and error.row is not None:
-                example, element = _within_examples(np.array(error.row), columns.example_sizes)
-                error.at(Message("place.element", row=example, element=element))
-            raise
-        return
+    keys = keys or Keys()
+    truth = _truth_table(request, data, keys)
+    if files := as_files(data):
+        rows = _from_files(request, files, settings, keys, truth, by_threshold)
+    else:
+        rows = _from_memory(request, data, settings, keys, truth)
+    with rows as (columns, settings, source):
+        source = replace(source, other_files=truth.files if truth else ())
+        if needs_whole_input(columns, settings):
+            cases_of = functools.partial(
+                as_cases, settings=settings, source=source, by_threshold=by_threshold
+            )
+            scan = functools.partial(_scan_cases, source, cases_of)
+            columns, source = cases_of(columns)
+            source = replace(source, scan=scan)
+        yield columns, settings, source
 
+
+def _truth_table(request: Request, data: object, keys: Keys) -> "TruthTable | None":
+    if keys.truth_data is None:
+        if keys.truth_id is not None:
+            raise InputError("truth-id-alone")
+        return None
+    if keys.id is None or data is None:
+        raise InputError("truth-needs-id")
+    from hantei.files.truth_table import TruthTable
+
+    return TruthTable(keys.truth_data, keys.truth_id or keys.id, request.truth)
+
+
+@contextlib.contextmanager
+def _from_files(
+    request: Request,
+    files: list[File],
+    settings: Settings,
+    keys: Keys,
+    truth: "TruthTable | None",
+    by_threshold: bool,
+) -> Iterator[tuple[Columns, Settings, Source]]:
     # The reader loads PyArrow, which arrays in memory must not wait for.
     from hantei.files.locate.paths import locate
     from hantei.files.reader import Reader
 
-    contents = locate(files)
-    if id_column is None:
-        reader = Reader(contents, request, settings, by_threshold=by_threshold)
-        result = reader.read()
-        with reader.locating():
-            yield result
-    else:
+    if keys.joins_models and keys.id is not None:
         from hantei.files.joining import read_joined
 
-        yield read_joined(contents, id_column, request, settings)
+        yield read_joined(locate(files), keys.id, request, settings, truth)
+        return
+    reader = Reader(
+        locate(files), request, settings, by_threshold=by_threshold, id_column=keys.id, truth=truth
+    )
+    result = reader.read()
+    with reader.locating():
+        yield result
+
+
+@contextlib.contextmanager
+def _from_memory(
+    request: Request, data: object, settings: Settings, keys: Keys, truth: "TruthTable | None"
+) -> Iterator[tuple[Columns, Settings, Source]]:
+    # The columns as they are now, whatever is later done to the frame.
+    frame = None if data is None else as_frame(data, [*request.roles(), keys.id])
+    join = None
+    if keys.id is not None:
+        if frame is None:
+            raise InputError("name-without-data", name="id", column=keys.id)
+        check_known([keys.id], frame)
+    if truth is not None and frame is not None and keys.id is not None:
+        from hantei.files.truth_table import join_frame
+
+        request, frame, join = join_frame(frame, keys.id, truth, request)
+    columns, settings, merged = tidied(read_input(request, frame, settings), settings)
+    try:
+        with naming_unmatched(join):
+            columns = complete(columns, settings)
+        refuse_confidence(columns)
+        source = _in_memory(columns, frame or {}, keys.id)
+        yield columns, settings, replace(source, merged=merged, join=join)
+    except InputError as error:
+        if columns.example_sizes is not None and error.row is not None:
+            example, element = _within_examples(np.array(error.row), columns.example_sizes)
+            error.at(Message("place.element", row=example, element=element))
+        raise
+
+
+def _scan_cases(
+    source: Source, cases_of: Callable[[Columns], tuple[Columns, Source]], all_columns: bool
+) -> Iterator[RowChunk]:
+    """The rows again as one chunk of cases, each described by one of its rows."""
+    import pyarrow as pa
+
+    from hantei.arrow import stacked
+
+    chunks = list(source.scan(all_columns)) if source.scan else []
+    rows = concatenate_columns([replace(chunk.columns, origin=None) for chunk in chunks])
+    cases, _ = cases_of(rows)
+    starts = np.cumsum([0, *(chunk.columns.truth.rows for chunk in chunks)])
+
+    def describe(taken: Array) -> Description:
+        at = taken if cases.origin is None else cases.origin[taken]
+        order = at.argsort()
+        by_chunk = np.split(at[order], at[order].searchsorted(starts[1:-1]))
+        parts = [
+            c.describe(own - start) for c, own, start in zip(chunks, by_chunk, starts, strict=False)
+        ]
+        back = pa.array(order.argsort())
+        place, cells = (stacked(own) for own in zip(*parts, strict=True))
+        return Description(
+            {name: column.take(back) for name, column in place.items()},
+            {name: column.take(back) for name, column in cells.items()},
+        )
+
+    yield RowChunk(cases, describe)
 
 
 def deferred_source(request: Request, settings: Settings) -> Source:
@@ -87,7 +192,7 @@ def _within_examples(rows: Array, sizes: Array) -> tuple[Array, Array]:
     return examples, rows - (ends - sizes)[examples]
 
 
-def _in_memory(columns: Columns, frame: Frame) -> Source:
+def _in_memory(columns: Columns, frame: Frame, id_column: str | None) -> Source:
     def scan(all_columns: bool) -> Iterator[RowChunk]:
         def describe(rows: Array) -> Description:
             import pyarrow as pa
@@ -96,7 +201,7 @@ def _in_memory(columns: Columns, frame: Frame) -> Source:
             if columns.example_sizes is not None:
                 examples, elements = _within_examples(rows, columns.example_sizes)
                 return Description({"row": pa.array(examples), "element": pa.array(elements)}, {})
-            others = frame if all_columns else {}
+            others = frame if all_columns else {name: frame[name] for name in [id_column] if name}
             cells = {str(name): _taken(column, rows) for name, column in others.items()}
             return Description({"row": pa.array(rows)}, cells)
 

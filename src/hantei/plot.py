@@ -12,7 +12,9 @@ from matplotlib.axes import Axes
 from hantei.arguments import FIGURE, VIEW
 from hantei.docstrings import describe_arguments
 from hantei.errors import InputError
+from hantei.language import Translator
 from hantei.presentation.figures import curves, intervals, matrix, probabilities
+from hantei.presentation.figures import trend as over_time
 from hantei.presentation.view import FigureSubject, Language, MatrixRows, View
 from hantei.results.comparison import Comparison
 from hantei.results.confusion import Confusion
@@ -30,6 +32,7 @@ __all__ = [
     "scores",
     "slices",
     "thresholds",
+    "trend",
 ]
 
 Drawable: TypeAlias = Evaluation | Comparison | Thresholds | Mapping[str, Evaluation]
@@ -42,6 +45,11 @@ def _subject(result: Drawable) -> FigureSubject:
     if not models or not all(isinstance(model, Evaluation) for model in models.values()):
         raise InputError("not-a-result", kind=type(result).__name__)
     return {str(name): model._analysis for name, model in models.items()}
+
+
+def _shown(result: Drawable, lang: Language | None) -> tuple[FigureSubject, Translator]:
+    subject = _subject(result)
+    return subject, View(lang).of(subject).translator
 
 
 @describe_arguments(
@@ -80,7 +88,7 @@ def confusion(
     if isinstance(result, Confusion):
         subject = matrix.LabelledCells(result.labels, result._cells, result.positive is not None)
     else:
-        subject = _subject(result)
+        subject, translate = _shown(result, lang)
     return matrix.confusion(subject, translate, ax, shares=shares, rows=rows)
 
 
@@ -103,7 +111,7 @@ def roc(result: Drawable, ax: Axes | None = None, *, lang: Language | None = Non
         >>> hantei.plot.roc(ev, lang="en").get_ylabel()
         'Recall (sensitivity)'
     """
-    return curves.roc(_subject(result), View(lang).translator, ax)
+    return curves.roc(*_shown(result, lang), ax)
 
 
 @describe_arguments(FIGURE)
@@ -127,7 +135,7 @@ def precision_recall(
         >>> hantei.plot.precision_recall(ev, lang="en").get_ylabel()
         'Precision'
     """
-    return curves.precision_recall(_subject(result), View(lang).translator, ax)
+    return curves.precision_recall(*_shown(result, lang), ax)
 
 
 @describe_arguments(FIGURE)
@@ -149,7 +157,7 @@ def det(result: Drawable, ax: Axes | None = None, *, lang: Language | None = Non
         >>> hantei.plot.det(ev, lang="en").get_ylabel()
         'Miss rate (1 − recall)'
     """
-    return curves.det(_subject(result), View(lang).translator, ax)
+    return curves.det(*_shown(result, lang), ax)
 
 
 @describe_arguments(FIGURE)
@@ -171,7 +179,7 @@ def scores(result: Drawable, ax: Axes | None = None, *, lang: Language | None = 
         >>> hantei.plot.scores(ev, lang="en").get_xlabel()
         'Score'
     """
-    return curves.scores(_subject(result), View(lang).translator, ax)
+    return curves.scores(*_shown(result, lang), ax)
 
 
 @describe_arguments(FIGURE)
@@ -193,7 +201,7 @@ def thresholds(result: Drawable, ax: Axes | None = None, *, lang: Language | Non
         >>> hantei.plot.thresholds(ev, lang="en").get_xlabel()
         'Threshold'
     """
-    return curves.thresholds(_subject(result), View(lang).translator, ax)
+    return curves.thresholds(*_shown(result, lang), ax)
 
 
 @describe_arguments(FIGURE)
@@ -215,7 +223,7 @@ def calibration(result: Drawable, ax: Axes | None = None, *, lang: Language | No
         >>> hantei.plot.calibration(ev, lang="en").get_ylabel()
         'Observed proportion'
     """
-    return probabilities.calibration(_subject(result), View(lang).translator, ax)
+    return probabilities.calibration(*_shown(result, lang), ax)
 
 
 @describe_arguments(FIGURE)
@@ -239,7 +247,7 @@ def decision_curve(
         >>> hantei.plot.decision_curve(ev, lang="en").get_ylabel()
         'Net benefit'
     """
-    return probabilities.decision_curve(_subject(result), View(lang).translator, ax)
+    return probabilities.decision_curve(*_shown(result, lang), ax)
 
 
 @describe_arguments(
@@ -255,7 +263,7 @@ def slices(
     column: str | None = None,
     lang: Language | None = None,
 ) -> Axes:
-    """One metric of each slice with its interval, for up to 20 slices, worst first.
+    """One metric of each slice with its interval, for up to 20 slices.
 
     Args:
         {arguments}
@@ -272,9 +280,41 @@ def slices(
         >>> hantei.plot.slices(ev, metric="mcc").get_xlabel()
         'MCC'
     """
-    return intervals.slices(
-        _subject(result), View(lang).translator, ax, metric=metric, column=column
-    )
+    return intervals.slices(*_shown(result, lang), ax, metric=metric, column=column)
+
+
+@describe_arguments(
+    FIGURE,
+    metric="Any metric. By default the two that the table of periods shows.",
+    column="The `by` column of dates to draw, where there are several. By default the first.",
+)
+def trend(
+    result: Drawable,
+    ax: Axes | None = None,
+    *,
+    metric: str | None = None,
+    column: str | None = None,
+    lang: Language | None = None,
+) -> Axes:
+    """Rates with their intervals, period by period.
+
+    Args:
+        {arguments}
+
+    Returns:
+        The Axes.
+
+    Raises:
+        InputError: The result has no `by` column of dates, or cannot give the metric.
+
+    Example:
+        >>> import hantei
+        >>> days = ["2026-05-01", "2026-05-01", "2026-05-02", "2026-05-02"]
+        >>> ev = hantei.evaluate([0, 1, 0, 1], [0, 1, 1, 1], by={"date": days})
+        >>> hantei.plot.trend(ev, metric="fpr", lang="en").get_ylabel()
+        'false alarm rate'
+    """
+    return over_time.trend(*_shown(result, lang), ax, metric=metric, column=column)
 
 
 @describe_arguments(FIGURE, result="What `compare` returned.")
@@ -298,4 +338,4 @@ def differences(
         >>> hantei.plot.differences(result).get_xlabel()
         'new − old'
     """
-    return intervals.differences(_subject(result), View(lang).translator, ax)
+    return intervals.differences(*_shown(result, lang), ax)

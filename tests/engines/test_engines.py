@@ -123,6 +123,14 @@ CASES = {
         "y",
         {"y_score": ["other", "low"], "labels": [1, 0]},
     ),
+    "kinds of defect, a review band and periods": (
+        binary().assign(
+            kind=lambda f: np.where(f.y, np.array(["dent", "stain", "chip"])[f.n], "good"),
+            time=pd.date_range("2026-01-01", periods=6000, freq="17min"),
+        ),
+        "kind",
+        {"y_score": "score", "neg_label": "good", "review_from": 0.3, "by": "time"},
+    ),
     "labels alone": (binary(), "n", {"y_pred": "y"}),
 }
 
@@ -149,8 +157,10 @@ def test_bad_input_is_named_not_buried_in_the_engines_error(spread):
     with pytest.raises(InputError, match='column "score" has a missing value'):
         evaluate("y", y_score="score", data=data)
     assert evaluate("y", y_score="score", data=data, missing="drop").to_dict()["rows_dropped"] == 1
-    with pytest.raises(InputError, match="on one machine"):
-        evaluate("y", y_score="score", cluster="line", data=data)
+    truth = {"truth_data": frame, "id": "line"}
+    for option in ({"cluster": "line"}, {"unit": "line"}, {"missing": "sampled"}, truth):
+        with pytest.raises(InputError, match="on one machine"):
+            evaluate("y", y_score="score", data=data, **option)
     with pytest.raises(InputError, match="on one machine"):
         hantei.choose_threshold("y", "score", data=data)
 

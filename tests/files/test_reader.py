@@ -321,7 +321,7 @@ def test_the_first_lines_say_what_was_taken(cli):
             "cp932",
             '"目視判定"',
             '"異常度"',
-            "Positive class: 不良品",
+            "that is 不良品 is a defect",
             "Left out: line 1 (above the header), lines 2, 16-17 (empty).",
         )
     )
@@ -399,7 +399,7 @@ def test_totals_are_skipped_and_data_never_is(write, content, rows):
         (JUDGED + "検査員,田中,佐藤\n", 'line 26: column "正解" holds "田中"'),
         (JUDGED + "3,0K,OK\n" + JUDGED.partition("\n")[2], 'line 26: column "正解" holds "0K"'),
         ("label,pred\n" + "0,0\n1,0\n" * 12 + "12,0\n", 'holds "12"'),
-        ("label,pred\nOK,OK\n" + "キズ,NG\n汚れ,NG\n" * 3, "--task binary"),
+        ("label,pred\nOK,OK\n" + "キズ,NG\n汚れ,NG\n" * 3, "--negative"),
         ("label;score\n0;850\n1;1.200\n0;900\n1;2.500", "--decimal"),
         (
             "label,score\n0,10%\n1,90%\n0,20\n",

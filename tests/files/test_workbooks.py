@@ -70,14 +70,14 @@ def test_sheets_are_stacked_with_a_column_that_names_them(workbook, report):
     assert wrong.select(["row", "sheet"]).to_pylist() == [{"row": 6, "sheet": "June"}]
 
 
-def test_dates_and_times_are_named_as_they_are_shown(workbook):
+def test_a_column_of_dates_and_times_is_cut_into_periods(workbook):
     def fill(book, sheet):
         moments = datetime.date(2026, 5, 1), datetime.datetime(2026, 5, 1, 9, 30)
         for row in range(1, 9):
             sheet.write_datetime(row, 3, moments[row % 2], book.add_format({"num_format": 22}))
 
     slices = hantei.evaluate(data=workbook(fill), by="lot").slices
-    assert {part.value for part in slices} == {"2026-05-01", "2026-05-01 09:30:00"}
+    assert {part.value for part in slices} == {"2026-05-01 00:00", "2026-05-01 09:00"}
 
 
 def test_a_stored_number_is_never_taken_for_thousands(workbook):

@@ -96,7 +96,7 @@ def test_a_usual_name_is_found_and_only_a_typo_gets_a_suggestion():
 def test_flat_keys_keep_models_apart_and_estimates_are_numbers():
     result = hantei.compare([0, 1, 1], {"C>1": [0, 1, 0], "C<1": [0, 1, 1]})
     flat = result.to_flat()
-    assert (flat["C_1.recall"], flat["C_1_2.recall"]) == (0.5, 1)
+    assert (flat["C_1.recall"], flat["C_1_2.recall"]) == (1, 0.5)
     recall = result.models["C>1"]["recall"]
     assert np.mean([recall, recall]) == 1 - recall == recall * 2 / 2 == 0.5
 

@@ -110,7 +110,8 @@ def through_evaluate(case):
 
 @pytest.mark.parametrize(
     "case",
-    [case for key, case in CASES.items() if key not in ("c37", "c64", "c78")],
+    # In c57, "1" and 1 are one label, as they are in a file.
+    [case for key, case in CASES.items() if key not in ("c37", "c57", "c64", "c78")],
     ids=lambda case: case["id"],
 )
 def test_evaluate(case):

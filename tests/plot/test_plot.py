@@ -32,6 +32,8 @@ def texts(ax):
 def test_every_figure_draws_and_changes_no_setting(name, lang):
     before = dict(matplotlib.rcParams.copy())
     options = {"y_true": np.array(["良品", "不良品"])[TRUTH], "by": {"ライン": np.arange(300) % 3}}
+    if name == "trend":
+        options["by"] = {"日付": np.datetime64("2026-05-01") + np.arange(300) % 9}
     results = [hantei.compare(y_score={"旧": SCORE, "$新^$": SCORE**2}, **options)]
     results += [hantei.evaluate(y_score=SCORE, **options)] * (name != "differences")
     assert all(drawn(name, result, lang=lang).has_data() for result in results)

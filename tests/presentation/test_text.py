@@ -5,13 +5,16 @@ from pathlib import Path
 import numpy as np
 import oracles
 import pytest
+import typer
 from markdown_it import MarkdownIt
 from oracles import ROOT
 from rich.cells import cell_len
 
 import hantei
+from hantei.cli.commands import app
 from hantei.formulas.metric import METRICS
 from hantei.language import LANGUAGES, Translator, catalogue, locale_language
+from hantei.language.catalogues import entries_of
 
 ODD = ["</script><b>", "$x^$", "[red]", "a|b", "_u_ *v* `w`", "![i](u)", "@team", "1. &amp;"]
 
@@ -83,6 +86,24 @@ def test_a_promised_bound_is_rounded_the_safe_way():
     )
 
 
+@pytest.mark.parametrize("lang", LANGUAGES)
+def test_other_terms_reword_only_entries_that_exist(lang):
+    assert catalogue(lang, "inspection").keys() == catalogue(lang).keys()
+
+
+@pytest.mark.parametrize("command", ["report", "counts", "threshold", "compare", "plan"])
+def test_every_option_has_help_in_japanese(command):
+    texts = entries_of("help.ja")
+    options = typer.main.get_command(app).commands[command].params
+    names = [own.name for own in options]
+    assert [n for n in names if not {f"option.{n}", f"{command}.{n}"} & texts.keys()] == []
+
+
+def test_help_follows_the_language(cli):
+    assert "しきい値" in cli("threshold", "--lang", "ja", "--help").out
+    assert "しきい値" not in cli("threshold", "--help").out
+
+
 def test_the_catalogues_have_the_same_entries_fields_and_options():
     def needs(template):
         return {field for _, field, _, _ in string.Formatter().parse(template) if field}, set(
@@ -98,7 +119,7 @@ def test_the_catalogues_have_the_same_entries_fields_and_options():
     assert [
         key
         for key in english
-        if english[key][1] != japanese[key][1] or not english[key][0] <= japanese[key][0]
+        if english[key][1] != japanese[key][1] or english[key][0] - japanese[key][0] - {"subject"}
     ] == []
     assert [name for name in METRICS if f"metric.{name}.name" not in english] == []
 

@@ -1,12 +1,14 @@
 """Which thresholds are proven to meet a goal's constraints."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from hantei.analyses.candidates import Objective, ThresholdCandidates
+from hantei.analyses.error_limits import best_rate, errors_allowed
 from hantei.analyses.evaluation import ModelAnalysis
 from hantei.analyses.goals import Constraint, Goal
 from hantei.counts.blocks import ScoreTable
@@ -14,7 +16,6 @@ from hantei.counts.cells import Counts
 from hantei.errors import NotEnoughData
 from hantei.formulas.metric import Metric
 from hantei.inputs.arrays import Array
-from hantei.inputs.design import SampleDesign
 from hantei.language import Message
 from hantei.uncertainty import guarantees
 
@@ -44,11 +45,13 @@ class Constraints:
     confidence_each: float
     #: The candidates at which every constraint on precision is proven, if there is any.
     precision_proven: Array | None
+    #: For a sample of unequal weights, the most mass of each class that may be wrong.
+    limits: Mapping[int, float] | None = None
 
     @property
     def can_refit(self) -> bool:
-        """Whether `allowed` serves a fold of the rows too. A proof of precision does not."""
-        return self.precision_proven is None
+        """Whether `allowed` serves a fold of the rows too. Proofs made beforehand do not."""
+        return self.precision_proven is None and self.limits is None
 
     def allowed(self, counts: Counts) -> Array | None:
         """Which candidates may be chosen, given the four cells at each. None for all."""
@@ -61,6 +64,10 @@ class Constraints:
             condition, metric = constraint
             if self.goal.in_sample:
                 allowed &= condition.holds(Objective(metric, self.prevalence).value(counts))
+            elif self.limits is not None and metric.true_class is not None:
+                allowed &= (counts.fn if metric.true_class else counts.fp) <= self.limits[
+                    metric.true_class
+                ]
             elif metric.true_class is not None:
                 # The first candidate calls nothing positive, so there a class lies in one cell.
                 errors, rows = (
@@ -73,34 +80,68 @@ class Constraints:
         return allowed
 
 
-def why_no_guarantee(design: SampleDesign) -> Message | None:
-    if design.is_simple:
-        return None
-    return Message("guarantee.clusters" if design.is_clustered else "guarantee.weights")
+def why_no_guarantee(model: ModelAnalysis) -> Message | None:
+    """Weights allow one only where they are those of a sample within each prediction."""
+    design, strata = model.summary.design, model.source.checked
+    if design.is_clustered:
+        return Message("guarantee.clusters")
+    is_of_sample = strata and np.isclose(model.summary.support.sum(), sum(s.rows for s in strata))
+    return Message("guarantee.weights") if design.is_weighted and not is_of_sample else None
+
+
+def _risk_of_each(goal: Goal, overall: ModelAnalysis) -> tuple[float, Message]:
+    """The confidence of each proof, and that in words. Refuses a design that allows none."""
+    proofs = 0 if goal.in_sample else len(goal.constraints)
+    if proofs and (reason := why_no_guarantee(overall)):
+        raise NotEnoughData("no-guarantee", why=reason)
+    confidence = 1 - (1 - overall.confidence) / max(proofs, 1)
+    key = "guarantee.shared" if proofs > 1 else "guarantee.alone"
+    return confidence, Message(key, level=confidence, conditions=proofs)
+
+
+def error_limits(goal: Goal, overall: ModelAnalysis, table: ScoreTable) -> dict[int, float]:
+    """For each class that a constraint is on, the most of its mass that may be wrong."""
+    confidence, level = _risk_of_each(goal, overall)
+    limits: dict[int, float] = {}
+    for constraint in goal.constraints:
+        if (true_class := constraint.metric.true_class) is None:
+            continue
+        rate = _share_right(constraint)
+        if goal.in_sample:
+            slack = 1e-12 if "=" in constraint.condition.sign else -1e-12
+            limit = max((1 - rate + slack) * overall.summary.support[true_class], 0)
+        elif (limit := errors_allowed(overall, table, true_class, rate, confidence)) < 0:
+            best = best_rate(overall, table, true_class, confidence)
+            raise _too_few(constraint, overall, true_class, best, confidence, level)
+        limits[true_class] = min(limit, limits.get(true_class, limit))
+    return limits
 
 
 def constraints_of(goal: Goal, overall: ModelAnalysis) -> Constraints:
     """Raises `NotEnoughData` where a constraint cannot be proven at any threshold."""
     settings, ranking = overall.settings, overall.whole_ranking()
-    table = ranking.table()
-    to_prove: Sequence[Constraint] = [] if goal.in_sample else goal.constraints
-    if to_prove and (reason := why_no_guarantee(overall.summary.design)):
-        raise NotEnoughData("no-guarantee", why=reason)
-    confidence = 1 - (1 - settings.confidence) / max(len(to_prove), 1)
-    key = "guarantee.shared" if len(to_prove) > 1 else "guarantee.alone"
-    level = Message(key, level=confidence, conditions=len(to_prove))
+    table, is_weighted = ranking.table(), overall.summary.design.is_weighted
+    confidence, level = _risk_of_each(goal, overall)
+    limits = {} if goal.in_sample else error_limits(goal, overall, table)
     proven = []
-    for constraint in to_prove:
-        if (true_class := constraint.metric.true_class) is not None:
-            _check_enough_rows(constraint, overall, true_class, confidence, level)
-        elif settings.prevalence is not None:
-            raise NotEnoughData("no-guarantee", why=Message("guarantee.prevalence"))
-        else:
-            proven.append(_proven_precision(constraint, table, confidence, level))
+    for constraint in () if goal.in_sample else goal.constraints:
+        if constraint.metric.true_class is not None:
+            continue
+        if settings.prevalence is not None or is_weighted:
+            why = Message("guarantee.weights" if is_weighted else "guarantee.prevalence")
+            raise NotEnoughData("no-guarantee", why=why)
+        proven.append(_proven_precision(constraint, table, confidence, level))
     candidates = ThresholdCandidates.of(ranking, table, np.concatenate(proven) if proven else None)
     is_proven = [np.isin(candidates.scores, table.scores[at]) for at in proven]
     all_proven = np.logical_and.reduce(is_proven) if proven else None
-    return Constraints(goal, candidates, settings.prevalence, confidence, all_proven)
+    return Constraints(
+        goal,
+        candidates,
+        settings.prevalence,
+        confidence,
+        all_proven,
+        limits if limits and is_weighted else None,
+    )
 
 
 def _share_right(constraint: Constraint) -> float:
@@ -109,20 +150,27 @@ def _share_right(constraint: Constraint) -> float:
     return bound if constraint.metric.direction > 0 else 1 - bound
 
 
-def _check_enough_rows(
+def _too_few(
     constraint: Constraint,
     overall: ModelAnalysis,
     true_class: int,
+    best_right: float,
     confidence: float,
     level: Message,
-) -> None:
+) -> NotEnoughData:
     rate = _share_right(constraint)
     rows = int(overall.summary.support[true_class])
-    if guarantees.errors_allowed(rows, rate, confidence) >= 0:
-        return
-    best_rate = guarantees.provable(rows, confidence)
-    best = best_rate if constraint.metric.direction > 0 else 1 - best_rate
-    raise NotEnoughData(
+    best = best_right if constraint.metric.direction > 0 else 1 - best_right
+    if overall.summary.design.is_weighted and rate < 1:
+        return NotEnoughData(
+            "too-few-checked",
+            condition=constraint.condition.text,
+            level=level,
+            times=math.ceil(10 * math.log(best_right) / math.log(rate)) / 10,
+            best=best,
+            provable=_bound(constraint.metric, best),
+        )
+    return NotEnoughData(
         "too-few" if rate < 1 else "never-certain",
         condition=constraint.condition.text,
         rows=rows,

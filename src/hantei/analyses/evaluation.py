@@ -19,7 +19,8 @@ from hantei.analyses.listing import (
     required_metric,
     usual_names,
 )
-from hantei.analyses.slices import Slice, Slicing, about_slices, judge_slices
+from hantei.analyses.slice_tests import SliceTests, Slicing, compare_slices
+from hantei.analyses.slices import Slice, about_drifts, about_slices, judge_slices
 from hantei.counts.ranking import Ranking
 from hantei.counts.summarize import Needs, summarize
 from hantei.counts.summary import Summary
@@ -30,7 +31,8 @@ from hantei.formulas.losses import lacks_probabilities
 from hantei.formulas.metric import Metric
 from hantei.inputs.arrays import ArrayLike
 from hantei.inputs.columns import Columns
-from hantei.inputs.groups import group_by
+from hantei.inputs.good_against_rest import kinds_column
+from hantei.inputs.groups import check_every, group_by
 from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.missing import rows_by_label
 from hantei.inputs.rows import Rows
@@ -38,7 +40,7 @@ from hantei.inputs.settings import Settings
 from hantei.inputs.source import Source
 from hantei.inputs.undecided import commonest_undecided
 from hantei.inputs.vocabulary import match_classes
-from hantei.language import Message
+from hantei.language import AllBut, Message
 from hantei.uncertainty.estimate import Estimate
 from hantei.uncertainty.intervals import class_estimates, estimates
 
@@ -109,7 +111,12 @@ class ModelAnalysis:
 
     @cached_property
     def slices(self) -> list[Slice]:
-        return judge_slices(self.slicings, self.summary, self.settings)
+        return judge_slices(self.slicings, self.slice_tests.deficits, self.settings)
+
+    @cached_property
+    def slice_tests(self) -> SliceTests:
+        estimation = self.settings.estimation._replace(prevalence=None)
+        return compare_slices(self.slicings, self.summary, estimation)
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -119,7 +126,8 @@ class ModelAnalysis:
             *findings.about_predictions(self.summary, self.settings.prevalence),
             *findings.about_scores(self.summary),
             *findings.about_losses(self.summary),
-            *about_slices(self.slices),
+            *about_drifts(self.slice_tests.drifts, self.task),
+            *about_slices(self.slices, self.task),
             *self._about_calibration(),
             *findings.about_data(self.summary, self.source),
         ]
@@ -155,11 +163,11 @@ class ModelAnalysis:
             raise lacking(code, "net_benefit", self.task)
         return decision_curve(self.whole_ranking(), thresholds, self.settings.prevalence)
 
-    def at_threshold(self, threshold: float) -> "ModelAnalysis":
+    def at_threshold(self, threshold: float, review_from: float | None = None) -> "ModelAnalysis":
         """The metrics of the predictions at a threshold that was chosen on these rows."""
         asked = [n for n in self.settings.metrics if isinstance(self.metric(n), LabelMetric)]
         settings = replace(self.settings, metrics=asked, only=None, calibration=False)
-        summary = self.summary.at_threshold(threshold)
+        summary = self.summary.at_threshold(threshold, review_from)
         summary = replace(summary, task=replace(summary.task, is_tuned=True))
         return ModelAnalysis(summary, settings, self.source)
 
@@ -187,14 +195,22 @@ class ModelAnalysis:
         if condition.label is None:
             metric = self.metric(condition.metric)
             condition.check_scale(metric)
-            yield Subject(metric, self.estimate(metric), objection=self.objection)
+            yield Subject(
+                metric, self.estimate(metric), None, self.objection, self.summary.design.is_weighted
+            )
             return
         metric = find_metric(condition.metric)
         condition.check_scale(metric)
         (label,) = match_classes([condition.label], self.task.labels)
         if label is None or metric.key not in self.classes.get(label, ()):
             raise InputError("class-condition", condition=condition.text, labels=self.task.labels)
-        yield Subject(metric, self.classes[label][metric.key], objection=self.objection)
+        yield Subject(
+            metric,
+            self.classes[label][metric.key],
+            None,
+            self.objection,
+            self.summary.design.is_weighted,
+        )
 
 
 def analyse_rows(
@@ -205,15 +221,30 @@ def analyse_rows(
         limit.check(rows.task.threshold)
     needs = needs_for(rows.task, settings) | Needs(rows=needs_rows(columns, settings))
     summary = summarize(rows, needs | Needs(rows=keep_rows))
-    slicings = []
+    slicings = slice_by_kind(rows, columns, settings)
     for name, values in columns.by.items():
-        column, grouping = group_by(name, values, settings.bins, rows.design.count)
-        slicings.append(Slicing(column, summarize(replace(rows, grouping=grouping), needs)))
+        if name not in kinds_column(columns, settings):
+            column, grouping = group_by(name, values, settings, rows.design.count)
+            slicings.append(Slicing(column, summarize(replace(rows, grouping=grouping), needs)))
+    check_every((slicing.column for slicing in slicings), settings)
     pred = columns.preds.get(source.model)
     if rows.task.undecided and rows.task.predicted_by == "labels" and isinstance(pred, Categorical):
         answers = commonest_undecided(rows_by_label(pred, columns), rows.task.undecided)
         source = replace(source, undecided=answers)
     return ModelAnalysis(summary, settings, source, slicings)
+
+
+def slice_by_kind(rows: Rows, columns: Columns, settings: Settings) -> list[Slicing]:
+    """The kinds of the positive class, if `neg_label` made it of several."""
+    if rows.pred is None or not isinstance(rows.task.positive, AllBut):
+        return []
+    slicings = []
+    needs = Needs(predictions=True, rows=needs_rows(columns, settings))
+    for name, truth in kinds_column(columns, settings).items():
+        column, grouping = group_by(name, truth, settings, is_kinds=True)
+        summary = summarize(replace(rows, grouping=grouping, score=None, loss_sums={}), needs)
+        slicings.append(Slicing(column, summary))
+    return slicings
 
 
 def needs_rows(columns: Columns, settings: Settings) -> bool:

@@ -40,7 +40,11 @@ class Expected:
             task is not None
             and isinstance(seen.truth, Categorical)
             and not (
-                seen.by or has_own_clusters or (seen.preds and score) or (score and score.headers)
+                seen.by
+                or seen.unit
+                or has_own_clusters
+                or (seen.preds and score)
+                or (score and score.headers)
             )
             and all(isinstance(label, int) for target in seen.targets() for label in target.values)
         )

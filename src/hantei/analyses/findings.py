@@ -16,7 +16,7 @@ from hantei.formulas.losses import LossMetric, log_loss
 from hantei.formulas.metric import METRICS
 from hantei.inputs.inference import FEWEST_ROWS_TO_INFER
 from hantei.inputs.labels import Label
-from hantei.inputs.source import Source
+from hantei.inputs.source import IdList, Join, Source
 from hantei.inputs.task import BinaryTask, Task
 from hantei.language import Message
 from hantei.uncertainty.estimate import Estimate
@@ -34,6 +34,9 @@ OF_DATA = (
     "few-clusters",
     "rows-dropped",
     "labels-merged",
+    "ids-unmatched",
+    "ids-repeated",
+    "checked-unevenly",
 )
 # Standard deviations by chance: one-sided 5% for a finding, and 2.5% to stop and ask.
 _NOTABLE = 1.645
@@ -130,7 +133,9 @@ def about_predictions(summary: Summary, prevalence: float | None) -> Iterator[Fi
         return
     counts, is_present = summary.by_class, summary.support > 0
     if summary.matrix and is_present.sum() > 1:
-        accuracy = float(find_metric("accuracy").ratio(summary, prevalence).value)
+        # A model that passes rows on is judged on those that it decides.
+        key = "selective_accuracy" if counts.has_undecided and counts.decided.any() else "accuracy"
+        accuracy = float(find_metric(key).ratio(summary, prevalence).value)
         label, baseline = majority(summary, prevalence)
         if accuracy <= baseline * (1 + 1e-12):
             # Such a model may still be of use, if it does tell the classes apart.
@@ -187,6 +192,17 @@ def _effective_clusters(summary: Summary) -> float:
     return float(rows.design.cluster_weights(np.ones(len(rows))).effective_size)
 
 
+def _about_join(join: Join, *, is_sampled: bool) -> Iterator[Finding]:
+    """In a sample, most rows are meant to have no truth."""
+    for code, variant, (number, ids) in (
+        ("ids-unmatched", "ids-without-answer", join.without_answer),
+        ("ids-unmatched", "ids-without-truth", IdList(0, []) if is_sampled else join.without_truth),
+        ("ids-repeated", None, join.repeated),
+    ):
+        if number:
+            yield finding(code, variant, file=join.file, number=number, ids=ids)
+
+
 def about_data(summary: Summary, source: Source) -> Iterator[Finding]:
     labels, sizes = summary.task.labels, summary.effective_support
     if len(absent := summary.task.absent_classes(summary.support)):
@@ -204,6 +220,10 @@ def about_data(summary: Summary, source: Source) -> Iterator[Finding]:
     if source.dropped:
         variant = "rows-dropped-unlike" if source.dropped_unlike else None
         yield finding("rows-dropped", variant, rows=source.dropped, how=source.dropped_unlike)
+    if source.checked_unlike is not None:
+        yield finding("checked-unevenly", how=source.checked_unlike)
+    if join := source.join:
+        yield from _about_join(join, is_sampled=bool(source.checked))
     if rows := source.unscored.get(source.model):
         yield finding("rows-unscored", rows=rows)
     if source.merged:

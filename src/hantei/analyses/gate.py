@@ -21,6 +21,7 @@ class Subject(NamedTuple):
     model: str | None = None
     #: Why it can meet no requirement, whatever its value.
     objection: Message | None = None
+    is_weighted: bool = False
 
 
 class Gated(Protocol):

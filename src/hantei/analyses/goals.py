@@ -31,6 +31,8 @@ class Goal(NamedTuple):
     objective: LabelMetric | None
     #: Whether the constraints need hold only on these rows.
     in_sample: bool
+    #: Whether there are two thresholds, between which rows go to a person.
+    review: bool = False
 
 
 def read_goal(
@@ -39,10 +41,16 @@ def read_goal(
     cost_fn: float | None,
     cost_fp: float | None,
     in_sample: bool,
+    review: bool,
 ) -> Goal:
     """From the arguments of `hantei.choose_threshold`."""
     texts = keep if isinstance(keep, list | tuple) else [keep]
     constraints = [_constraint(text, in_sample) for text in texts if text is not None]
+    if review:
+        limited = [(metric.true_class, metric.direction) for _, metric in constraints]
+        if set(limited) != {(0, -1), (1, -1)} or {maximize, cost_fn, cost_fp} != {None}:
+            raise InputError("review-goal")
+        return Goal(constraints, None, in_sample, review)
     if cost_fn is None and cost_fp is None:
         return Goal(
             constraints, None if maximize is None else find_label_metric(maximize), in_sample

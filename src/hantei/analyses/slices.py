@@ -2,51 +2,29 @@
 
 import copy
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from hantei.analyses.findings import Finding, finding
-from hantei.analyses.listing import has_metric, listed_metrics, one_vs_rest_metrics, required_metric
+from hantei.analyses.listing import (
+    available_metrics,
+    has_metric,
+    listed_metrics,
+    required_metric,
+)
+from hantei.analyses.slice_tests import Deficit, Drift, Slicing
 from hantei.counts.summary import Summary
 from hantei.formulas.lookup import find_metric
 from hantei.formulas.metric import Metric
-from hantei.inputs.groups import SliceColumn
 from hantei.inputs.labels import Label
 from hantei.inputs.settings import Estimation, Settings
-from hantei.language import Message
+from hantei.inputs.task import Task
+from hantei.language import Message, figure, percent
 from hantei.uncertainty.estimate import Estimate
-from hantei.uncertainty.groups import compare_groups
 from hantei.uncertainty.intervals import estimates
-from hantei.uncertainty.significance import holm
 
-
-class Slicing(NamedTuple):
-    """A `by` column, and the summary whose group axis runs over its groups."""
-
-    column: SliceColumn
-    summary: Summary
-
-
-class Deficit(NamedTuple):
-    """A figure in which a slice is worse than the rest beyond chance.
-
-    Attributes:
-        metric: The metric's key.
-        label: The class that it is about, or None in a binary task.
-        value: The slice's figure.
-        rest: That of the other slices of its column.
-        p_value: One-sided, and corrected for the number of slices and metrics.
-    """
-
-    metric: str
-    label: Label | None
-    value: float
-    rest: float
-    p_value: float
+_COMPLEMENTS = {"recall": "fnr", "specificity": "fpr"}
 
 
 @dataclass(frozen=True)
@@ -114,64 +92,52 @@ def copied(part: Slice) -> Slice:
     return duplicate
 
 
-def judge_slices(slicings: Sequence[Slicing], whole: Summary, settings: Settings) -> list[Slice]:
-    """The slices, worst first within each column. They describe the rows as they are."""
+def judge_slices(
+    slicings: Sequence[Slicing],
+    deficits: Mapping[tuple[int, int], list[Deficit]],
+    settings: Settings,
+) -> list[Slice]:
+    """Worst first in each column that has no order. They describe the rows as they are."""
     estimation = settings.estimation._replace(prevalence=None)
-    figures = [_figures(slicing.summary, settings, estimation) for slicing in slicings]
-    deficits = _deficits(slicings, whole, estimation)
+    figures = [_figures(slicing, settings, estimation) for slicing in slicings]
     slices = []
     for number, (column, summary) in enumerate(slicings):
         sizes = summary.size.tolist()
         parts = []
         for group, value in enumerate(column.groups):
+            if column.is_kinds and not summary.support[group, 1]:
+                continue
             worse = tuple(deficits.get((number, group), ()))
             part = Slice(column.name, value, sizes[group], figures[number][group], worse)
             vars(part)["_origin"] = _Origin(summary, group, estimation)
             parts.append(part)
-        slices += worst_first(parts, find_metric(leading_key(parts[0]), type(summary.task)))
+        if parts and not column.is_ordered:
+            parts = worst_first(parts, find_metric(leading_key(parts[0]), type(summary.task)))
+        slices += parts
     return slices
 
 
 def _figures(
-    summary: Summary, settings: Settings, estimation: Estimation
+    slicing: Slicing, settings: Settings, estimation: Estimation
 ) -> list[dict[str, Estimate]]:
+    column, summary = slicing
     defaults = summary.task.defaults
     usual = (defaults.by_slice or defaults.listed) if settings.only is None else ()
-    metrics = listed_metrics(summary, usual, [*(settings.only or ()), *settings.metrics])
+    if column.is_kinds:  # They have no negative rows.
+        metrics = available_metrics(
+            ["fnr", "recall", "coverage"][: 2 + summary.task.has_undecided], summary
+        )
+    else:
+        metrics = listed_metrics(summary, usual, [*(settings.only or ()), *settings.metrics])
     keys = [metric.key for metric in metrics]
     by_group = zip(*estimates(metrics, summary, estimation), strict=True)
     return [dict(zip(keys, figures, strict=True)) for figures in by_group]
 
 
-def _deficits(
-    slicings: Sequence[Slicing], whole: Summary, estimation: Estimation
-) -> dict[tuple[int, int], list[Deficit]]:
-    """By the number of the slicing and of the group. All the tests share one correction."""
-    tests = [
-        (number, metric, compare_groups(metric, slicing.summary, whole, estimation))
-        for number, slicing in enumerate(slicings)
-        for metric in one_vs_rest_metrics(
-            slicing.summary.task.defaults.slice_tests, slicing.summary
-        )
-    ]
-    if not tests:
-        return {}
-    p_values = [test.p_value.ravel() for *_, test in tests]
-    corrected = np.split(holm(np.concatenate(p_values)), np.cumsum(list(map(len, p_values)))[:-1])
-    deficits = defaultdict(list)
-    for (number, metric, test), adjusted in zip(tests, corrected, strict=True):
-        task = slicings[number].summary.task
-        p_holm = adjusted.reshape(test.p_value.shape)
-        for group, k in np.argwhere(p_holm <= 1 - estimation.confidence).tolist():
-            label = None if task.has_positive else task.labels[k]
-            figures = (float(column[group, k]) for column in (test.value, test.rest, p_holm))
-            deficits[number, group].append(Deficit(metric.key, label, *figures))
-    return deficits
-
-
 def leading_key(item: Slice) -> str:
     """The metric by which slices are ranked."""
     usual, _ = item._origin.summary.task.defaults.slice_columns
+    usual = "fnr" if next(iter(item.metrics)) == "fnr" else usual
     return usual if usual in item.metrics else next(iter(item.metrics))
 
 
@@ -190,7 +156,37 @@ def slice_name(item: Slice) -> Message:
     return Message("slice.name", column=item.column, value=value)
 
 
-def about_slices(slices: Sequence[Slice]) -> Iterator[Finding]:
+def as_shown(task: Task, key: str, *values: float) -> tuple[Metric, list[float]]:
+    """A tested figure as reports show it. An inspector reads its complement, the error rate."""
+    if task.has_positive and (shown := _COMPLEMENTS.get(key)) in task.defaults.slice_columns:
+        return find_metric(shown), [1 - value for value in values]
+    return find_metric(key), list(values)
+
+
+def _figure_name(metric: Metric, label: Label | None) -> Message:
+    name = Message(f"metric.{metric.name}.name")
+    return name if label is None else Message("explain.of-class", name=name, label=label)
+
+
+def about_drifts(drifts: Sequence[Drift], task: Task) -> Iterator[Finding]:
+    """An area's drift is told only where no rate shows it."""
+    of_rates = {drift.column for drift in drifts if find_metric(drift.metric).is_rate}
+    for drift in sorted(drifts, key=lambda drift: drift.p_value):
+        metric, (early, late) = as_shown(task, drift.metric, drift.early, drift.late)
+        if metric.is_rate or drift.column not in of_rates:
+            is_rising = drift.rising == (metric.key == drift.metric)
+            shown = percent if metric.is_rate else figure
+            yield finding(
+                "drift",
+                "drift-rising" if is_rising else "drift-falling",
+                column=drift.column,
+                metric=_figure_name(metric, drift.label),
+                early=shown(early),
+                late=shown(late),
+            )
+
+
+def about_slices(slices: Sequence[Slice], task: Task) -> Iterator[Finding]:
     for item in slices:
         if not item.flagged:
             continue
@@ -199,15 +195,12 @@ def about_slices(slices: Sequence[Slice]) -> Iterator[Finding]:
             item.worse,
             key=lambda deficit: (not find_metric(deficit.metric).is_rate, deficit.p_value),
         )
-        metric = find_metric(worst.metric)
-        name = Message(f"metric.{metric.name}.name")
-        if worst.label is not None:
-            name = Message("explain.of-class", name=name, label=worst.label)
+        metric, (value, rest) = as_shown(task, worst.metric, worst.value, worst.rest)
         yield finding(
             "slice-worse",
             None if metric.is_rate else "slice-worse-auc",
             slice=slice_name(item),
-            metric=name,
-            value=worst.value,
-            rest=worst.rest,
+            metric=_figure_name(metric, worst.label),
+            value=value,
+            rest=rest,
         )

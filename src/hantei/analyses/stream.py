@@ -11,6 +11,7 @@ from hantei.counts.summarize import summarize
 from hantei.counts.summary import Summary
 from hantei.errors import InputError
 from hantei.files.decide.tidying import tidied
+from hantei.inputs.cases import as_cases
 from hantei.inputs.columns import Columns, Target
 from hantei.inputs.concatenation import concatenate_columns
 from hantei.inputs.confidence import refuse_confidence
@@ -176,11 +177,13 @@ class BatchStream:
             columns, settings, merged = tidied(columns, self.settings)
             columns = complete(columns, settings)
             refuse_confidence(columns)
+            dropped_now = columns.dropped
+            columns, source = as_cases(columns, settings, source)
             (rows,) = prepare(columns, settings).values()
         except InputError as error:
             error.row = None  # Equal rows have been counted together.
             raise
-        source = replace(source, merged=merged, dropped=source.dropped + columns.dropped)
+        source = replace(source, merged=merged, dropped=source.dropped + dropped_now)
         return analyse_rows(rows, columns, settings, source)
 
 

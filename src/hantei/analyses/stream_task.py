@@ -6,6 +6,7 @@ from hantei.analyses.listing import asked_names, metric_for, needs_for
 from hantei.counts.summarize import Needs
 from hantei.errors import InputError
 from hantei.files.decide.tidying import refuse_untidy, tidied
+from hantei.inputs.cases import needs_whole_input
 from hantei.inputs.columns import Columns
 from hantei.inputs.concatenation import check_alike, concatenate_columns
 from hantei.inputs.labels import Categorical
@@ -15,6 +16,7 @@ from hantei.inputs.preparation import prepare
 from hantei.inputs.representative import representative_rows
 from hantei.inputs.settings import Settings
 from hantei.inputs.task import Task, sums_to_one
+from hantei.language import AllBut
 
 # A small batch may lack some classes, and then look odd or ambiguous by itself.
 _LATER_ROWS_MAY_MEND = frozenset(
@@ -35,6 +37,9 @@ _LATER_ROWS_MAY_MEND = frozenset(
         "case-may-matter",
         "no-rows",
         "no-tags",
+        "unknown-negative",
+        "kinds-of-fault",
+        "positive-and-negative",
         "needs-binary",
         "needs-many-classes",
         "no-such-average",
@@ -87,6 +92,9 @@ class StreamTask:
         (rows,) = prepare(split_incomplete(columns, settings)[0], settings).values()
         task, needs = rows.task, needs_for(rows.task, settings)
         keeps_scores = needs.rankings or (needs.losses and settings.intervals == "bootstrap")
+        keeps_scores = keeps_scores or needs_whole_input(columns, settings)
+        # The positive class is named after its one kind, until a second turns up.
+        keeps_scores = keeps_scores or (task.has_kinds and not isinstance(task.positive, AllBut))
         lets_go = task.has_scores and task.is_single_label and not keeps_scores
         known = StreamTask(self.settings, representative, task, needs, lets_go)
         if lets_go:

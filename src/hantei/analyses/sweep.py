@@ -12,7 +12,7 @@ _STEPS = 20
 MOST_CLUSTERED_ROWS = 200_000
 
 
-def along_thresholds(analysis: ModelAnalysis) -> Iterator[ModelAnalysis]:
+def along_thresholds(analysis: ModelAnalysis, review_from: float | None) -> Iterator[ModelAnalysis]:
     """At every score or, of many, at about a hundred that spread over the curve."""
     summary, design = analysis.summary, analysis.summary.design
     settings = replace(analysis.settings, metrics=(), only=None, calibration=False)
@@ -25,4 +25,5 @@ def along_thresholds(analysis: ModelAnalysis) -> Iterator[ModelAnalysis]:
         settings, rows = replace(settings, intervals="none"), None
     summary = replace(summary, rankings=[ranking], rows=rows)
     for score in ranking.as_given(ranking.table().scores):
-        yield ModelAnalysis(summary.at_threshold(as_written(score)), settings, analysis.source)
+        moved = summary.at_threshold(as_written(score), review_from)
+        yield ModelAnalysis(moved, settings, analysis.source)

@@ -1,5 +1,6 @@
 """Where to set the threshold, and what can be guaranteed about it."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -8,20 +9,22 @@ import numpy as np
 from hantei.analyses.candidates import Objective, ThresholdCandidates
 from hantei.analyses.constraints import Constraints, Guarantee, constraints_of, why_no_guarantee
 from hantei.analyses.cross_validation import cross_validated
-from hantei.analyses.evaluation import ModelAnalysis, analyse_rows
+from hantei.analyses.error_limits import best_rate
+from hantei.analyses.evaluation import ModelAnalysis, analyse_rows, slice_by_kind
 from hantei.analyses.findings import OF_PREDICTIONS, Finding
 from hantei.analyses.goals import Goal
+from hantei.analyses.review import review_thresholds
 from hantei.counts.cells import Counts
 from hantei.errors import InputError, NotEnoughData
 from hantei.formulas.label_metric import LabelMetric
 from hantei.formulas.lookup import find_label_metric
 from hantei.inputs.columns import Columns
+from hantei.inputs.good_against_rest import with_hint_of_kinds
 from hantei.inputs.preparation import prepare
 from hantei.inputs.rows import Rows
 from hantei.inputs.settings import Settings
 from hantei.inputs.source import Source
 from hantei.language import Message
-from hantei.uncertainty import guarantees
 from hantei.uncertainty.estimate import Estimate
 
 #: The usual operating points that make no error on one class, with the metric that is then 100%.
@@ -89,19 +92,42 @@ def analyse_thresholds(
     (rows,) = prepare(replace(columns, preds={}), settings).values()
     if not rows.task.has_positive:
         code = "thresholds-need-binary" if rows.task.is_single_label else "thresholds-of-multilabel"
-        raise InputError(code, labels=rows.task.labels)
-    overall = analyse_rows(rows, columns, settings, source)
+        raise with_hint_of_kinds(InputError(code, labels=rows.task.labels), columns.truth)
+    overall = analyse_rows(rows, columns, replace(settings, neg_label=None), source)
     if not (support := overall.summary.support).all():
         raise InputError("thresholds-need-both", label=rows.task.labels[int(support.argmax())])
 
-    constraints = constraints_of(goal, overall)
-    if goal.constraints or goal.objective:
-        points = [_best_point(overall, constraints)]
+    if goal.review:
+        points = [_review_point(overall, goal)]
     else:
-        points = list(_usual_points(overall, constraints.candidates))
-    if constraints.can_refit:
-        points = _with_cross_validation(points, constraints, rows, settings)
+        constraints = constraints_of(goal, overall)
+        if goal.constraints or goal.objective:
+            points = [_best_point(overall, constraints)]
+        else:
+            points = list(_usual_points(overall, constraints.candidates))
+        if constraints.can_refit:
+            points = _with_cross_validation(points, constraints, rows, settings)
+    if len(points) == 1 and rows.task.has_kinds:
+        model = points[0].analysis
+        chosen = replace(rows, task=model.task, pred=model.task.predict(rows.require_score()))
+        model.slicings = slice_by_kind(chosen, columns, settings)
     return ThresholdAnalysis(overall, goal, points)
+
+
+def _review_point(overall: ModelAnalysis, goal: Goal) -> OperatingPoint:
+    lower, upper = review_thresholds(goal, overall)
+    for limit, threshold in itertools.product(overall.source.limits, (lower, upper)):
+        limit.check(threshold)
+    point = OperatingPoint("keep", upper, overall.at_threshold(upper, lower))
+    return _with_guarantees(point, goal, overall.confidence)
+
+
+def _with_guarantees(point: OperatingPoint, goal: Goal, confidence: float) -> OperatingPoint:
+    if not goal.constraints or goal.in_sample:
+        reason = "guarantee.in-sample" if goal.constraints else "guarantee.optimised"
+        return replace(point, withheld=Message(reason))
+    proven = (Guarantee(metric.key, c.bound, confidence) for c, metric in goal.constraints)
+    return replace(point, guarantees=tuple(proven))
 
 
 def usual_thresholds(candidates: ThresholdCandidates, prevalence: float | None) -> dict[str, float]:
@@ -124,12 +150,13 @@ def _usual_points(
         if name not in ERROR_FREE:
             withheld = Message("guarantee.optimised")
             yield replace(point, objective=find_label_metric(name), withheld=withheld)
-        elif reason := why_no_guarantee(overall.summary.design):
+        elif reason := why_no_guarantee(overall):
             yield replace(point, withheld=reason)
         else:
             metric = find_label_metric(ERROR_FREE[name])
-            rows = int(overall.summary.support[metric.true_class])
-            guarantee = Guarantee(metric.key, guarantees.provable(rows, confidence), confidence)
+            table = candidates.ranking.table()
+            bound = best_rate(overall, table, metric.true_class or 0, confidence)
+            guarantee = Guarantee(metric.key, bound, confidence)
             yield replace(point, guarantees=(guarantee,))
 
 
@@ -151,11 +178,7 @@ def _best_point(overall: ModelAnalysis, constraints: Constraints) -> OperatingPo
     point = OperatingPoint(
         name, threshold, overall.at_threshold(threshold), objective=goal.objective
     )
-    if not is_guaranteed:
-        reason = "guarantee.in-sample" if goal.constraints else "guarantee.optimised"
-        return replace(point, withheld=Message(reason))
-    proven = (Guarantee(metric.key, c.bound, settings.confidence) for c, metric in goal.constraints)
-    return replace(point, guarantees=tuple(proven))
+    return _with_guarantees(point, goal, settings.confidence)
 
 
 def _default_objective(kept: LabelMetric) -> LabelMetric:

@@ -31,6 +31,8 @@ from hantei.cli.values import (
     number,
     shared_arguments,
 )
+from hantei.inputs.settings import Period
+from hantei.loading import count_origins
 from hantei.presentation.view import MatrixRows, View
 
 app = typer.Typer(
@@ -54,6 +56,13 @@ RowsHold = Annotated[
 Metrics = Annotated[Names, statistics("One more metric to list, such as f2. Repeatable.", "NAME")]
 Threshold = Annotated[
     str | None, meaning("Scores at or above it are positive. 0.5 for probabilities.", "T")
+]
+ReviewFrom = Annotated[
+    str | None, meaning("Scores from here up to the threshold go to a person.", "T")
+]
+Every = Annotated[
+    Period | None,
+    column("The period of a --by of dates: hour, day, week, month or year.", "PERIOD"),
 ]
 Abstain = Annotated[
     Names, meaning('An answer that decides nothing, or "*" for any other. Repeatable.', "VALUE")
@@ -100,9 +109,11 @@ def report(
     data: Data,
     shared: Shared,
     threshold: Threshold = None,
+    review_from: ReviewFrom = None,
     abstain: Abstain = None,
     by: By = None,
     bins: Bins = 5,
+    every: Every = None,
     metric: Metrics = None,
     rows: RowsHold = None,
     require: Require = None,
@@ -118,7 +129,9 @@ def report(
             y_pred=data.pred,
             y_score=data.score,
             threshold=number(threshold, "threshold"),
+            review_from=number(review_from, "review_from"),
             abstain=abstain,
+            every=every,
             by=by,
             bins=bins,
             metrics=metric or (),
@@ -168,6 +181,7 @@ def counts(
     epilog=_examples(
         "threshold scores.csv",
         'threshold scores.csv --keep "recall>=0.95"',
+        'threshold scores.csv --review --keep "fnr<=0.02" --keep "fpr<=0.01"',
         "threshold scores.csv --cost-fn 50 --cost-fp 1 --prevalence 0.002",
     ),
 )
@@ -182,6 +196,9 @@ def threshold(
     ] = None,
     cost_fn: Annotated[float | None, goal("The cost of a miss.", "X")] = None,
     cost_fp: Annotated[float | None, goal("The cost of a false alarm.", "Y")] = None,
+    review: Annotated[
+        bool, goal("Two thresholds, between which rows go to a person.", None, "--review")
+    ] = False,
     in_sample: Annotated[
         bool, goal("Meet --keep on these rows only, with no promise.", None, "--in-sample")
     ] = False,
@@ -198,6 +215,7 @@ def threshold(
             cost_fn=cost_fn,
             cost_fp=cost_fp,
             in_sample=in_sample,
+            review=review,
             **shared_arguments(shared),
             **data_arguments(files, data, shared),
         )
@@ -218,30 +236,31 @@ def compare(
     files: Files,
     data: Data,
     shared: Shared,
-    id: Annotated[
-        str | None, column("Join the files by this column. Each is one model.", "COL")
-    ] = None,
     metric: Annotated[
         str | None, statistics("The metric that the verdict follows.", "NAME")
     ] = None,
     threshold: Threshold = None,
+    review_from: ReviewFrom = None,
     abstain: Abstain = None,
     by: By = None,
     bins: Bins = 5,
+    every: Every = None,
     require: Require = None,
     prove: Prove = None,
 ) -> None:
     """Is a new model really better? The first is the baseline."""
 
     def analyse() -> hantei.Comparison:
-        preds, scores = (data.pred, data.score) if id is not None else models_by_name(data)
+        are_files_models = data.id is not None and count_origins(files) > 1
+        preds, scores = (data.pred, data.score) if are_files_models else models_by_name(data)
         return hantei.compare(
             y_pred=preds,
             y_score=scores,
-            id=id,
             metric=metric,
             threshold=number(threshold, "threshold"),
+            review_from=number(review_from, "review_from"),
             abstain=abstain,
+            every=every,
             by=by,
             bins=bins,
             **shared_arguments(shared),

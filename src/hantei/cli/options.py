@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 from typer import Option
 
 from hantei.files.file import DecimalMark
-from hantei.inputs.settings import Intervals, TaskName
+from hantei.inputs.settings import Intervals, TaskName, Terms
 from hantei.presentation.view import Language
 
 
@@ -43,6 +43,28 @@ class Data:
     cluster: Annotated[
         str | None, column("What makes rows depend on each other: patient, lot.", "COL")
     ] = None
+    unit: Annotated[
+        str | None, column("Judge the rows of each part, or other unit, as one.", "COL")
+    ] = None
+    id: Annotated[
+        str | None, column("Names each row. It joins --truth-file, and the files of models.", "COL")
+    ] = None
+    truth_file: Annotated[str | None, column("The truth is in this file. Give --id.", "FILE")] = (
+        None
+    )
+    truth_id: Annotated[
+        str | None, column("The ID's column there, if its name differs.", "COL")
+    ] = None
+    truth_sheet: Annotated[str | None, reading("The sheet of --truth-file.", "S")] = None
+    negative: Annotated[
+        str | None, meaning("The negative class. Every other is a kind of positive.", "LABEL")
+    ] = None
+    sampled: Annotated[
+        bool,
+        reading(
+            "The truth was checked on a random sample within each prediction.", None, "--sampled"
+        ),
+    ] = False
     lower_is_positive: Annotated[
         bool, meaning("Low scores mean positive.", None, "--lower-is-positive")
     ] = False
@@ -104,6 +126,10 @@ class Shared:
         str | None, showing("The figure for an image file, such as roc or confusion.", "NAME")
     ] = None
     lang: Lang = None
+    terms: Annotated[
+        Terms | None,
+        showing("The report's words: ml or inspection. They follow the labels.", "WORDS"),
+    ] = None
     full: Annotated[bool, showing("Show every metric, class and slice.", None, "--full")] = False
     explain: Annotated[
         bool, showing("Add each formula with your numbers in it.", None, "--explain")

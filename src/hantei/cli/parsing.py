@@ -8,6 +8,7 @@ from typer.core import TyperCommand, TyperGroup
 from hantei.cli.console import reporting_errors
 from hantei.errors import InputError
 from hantei.language import LANGUAGES, Translator, locale_language
+from hantei.language.catalogues import entries_of
 
 
 def _without_types_of_flags(parameters: list[Any]) -> list[Any]:
@@ -17,20 +18,45 @@ def _without_types_of_flags(parameters: list[Any]) -> list[Any]:
     return parameters
 
 
+def _translate_help(command: Any, ctx: Any, lang: str) -> None:
+    """The English texts stand where the options are declared, and the others in a catalogue."""
+    if lang == "en":
+        return
+    texts = entries_of(f"help.{lang}")
+    for own in [command, *getattr(command, "commands", {}).values()]:
+        own.help = texts[f"command.{own.name or 'hantei'}"]
+    command.epilog = command.epilog and command.epilog.replace("Examples:", texts["examples"])
+    for parameter in command.get_params(ctx):
+        shared = texts.get(f"option.{parameter.name}", parameter.help)
+        parameter.help = texts.get(f"{command.name}.{parameter.name}", shared)
+        if panel := getattr(parameter, "rich_help_panel", None):
+            parameter.rich_help_panel = texts.get(f"panel.{panel}", panel)
+
+
 class Group(TyperGroup):
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        _translate_help(self, ctx, locale_language())
+        super().format_help(ctx, formatter)
+
     def get_params(self, ctx: Any) -> list[Any]:
         return _without_types_of_flags(super().get_params(ctx))
 
 
 class Command(TyperCommand):
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        _translate_help(self, ctx, ctx.meta["lang"])
+        super().format_help(ctx, formatter)
+
     def get_params(self, ctx: Any) -> list[Any]:
         return _without_types_of_flags(super().get_params(ctx))
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Refuse an option that is given twice, unless it is repeatable. The last would win."""
         values, _, given = self.make_parser(ctx).parse_args(list(args))
-        lang = values.get("lang")
-        translate = Translator(lang if lang in LANGUAGES else locale_language(), command_line=True)
+        lang = ctx.meta["lang"] = (
+            values["lang"] if values.get("lang") in LANGUAGES else locale_language()
+        )
+        translate = Translator(lang, command_line=True)
         with reporting_errors(translate):
             for option, times in Counter(given).items():
                 if times > 1 and not option.multiple and not ctx.resilient_parsing:

@@ -47,6 +47,7 @@ def shared_arguments(shared: Shared) -> Arguments:
         "confidence": number(shared.confidence, "confidence"),
         "intervals": shared.intervals,
         "seed": shared.seed,
+        "terms": shared.terms,
     }
 
 
@@ -62,15 +63,35 @@ def data_arguments(paths: list[str], data: Data, shared: Shared) -> Arguments:
         "logits": data.logits,
         "ignore": data.ignore,
         "task": data.task,
-        "missing": "drop" if data.drop_missing else "error",
+        "neg_label": data.negative,
+        "unit": data.unit,
+        "id": data.id,
+        "truth_id": data.truth_id,
+        "truth_data": _truth_file(data, shared),
+        "missing": ["drop"] * data.drop_missing + ["sampled"] * data.sampled,
     }
+
+
+def _truth_file(data: Data, shared: Shared) -> File | None:
+    if data.truth_file is None:
+        if data.truth_sheet is not None:
+            raise InputError("truth-id-alone")
+        return None
+    return File(
+        data.truth_file, data.truth_sheet, shared.encoding, data.decimal, not data.no_header
+    )
 
 
 def _files(paths: list[str], data: Data, shared: Shared) -> list[File]:
     """The input files, once it is sure that no output would replace one."""
     sheet = shared.sheet[0] if shared.sheet and len(shared.sheet) == 1 else shared.sheet
     files = [File(path, sheet, shared.encoding, data.decimal, not data.no_header) for path in paths]
-    names = [content.name for content in locate(files)] if shared.output or data.errors else []
+    inputs = [*files, *filter(None, [_truth_file(data, shared)])]
+    names = (
+        [content.name for file in inputs for content in locate([file])]
+        if shared.output or data.errors
+        else []
+    )
     for path in shared.output or ():
         check_target(path, SUFFIXES, names)
     if data.errors:

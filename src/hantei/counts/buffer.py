@@ -45,6 +45,8 @@ class BatchBuffer:
         self.parts.append(columns)
         self.rows += rows
         self.score_bytes += _score_bytes(columns)
+        if columns.unit is not None:  # Rows of different units are never equal.
+            return
         if eagerly and self.rows > max(_EAGER_GROWTH * self._aggregated_rows, _FIRST_EAGER_CHECK):
             self._aggregate()
             return

@@ -187,6 +187,21 @@ class Cells(NamedTuple):
     def wrong_mass(self) -> Values:
         return self.total(self.truth != self.pred)
 
+    def with_band(self, lenient: "Cells") -> "Cells":
+        """Of two classes: the rows that only a more `lenient` threshold calls are undecided."""
+
+        def banded(strict: Array, loose: Array) -> Array:
+            passed = np.minimum(strict[:, 0], loose[:, 0])
+            return np.column_stack([passed, strict[:, 1], strict[:, 0] - passed])
+
+        mass = banded(self.dense(), lenient.dense())
+        if self.squares is None:
+            return Cells.from_dense(mass)
+        strict, loose = (
+            cells._replace(mass=cells.mass_squares).dense() for cells in (self, lenient)
+        )
+        return Cells.from_dense(mass, banded(strict, loose))
+
     def pessimistic(self) -> "Cells":
         """With each undecided row given the class farthest from its own, so that none gains."""
         if not self.has_undecided:

@@ -11,6 +11,7 @@ from hantei.inputs.columns import Columns, Target
 from hantei.inputs.labels import Categorical, without_unused
 from hantei.inputs.preparation import read_rows
 from hantei.inputs.task import Task
+from hantei.inputs.undecided import Undecided
 
 
 def without_scores(columns: Columns, task: Task, losses: Iterable[Loss]) -> Columns:
@@ -27,9 +28,10 @@ def incomplete_without_scores(columns: Columns, task: Task) -> Columns:
         return replace(columns, scores={})
     values = columns.scores[""].values
     pred = np.asarray(task.predict(task.read_scores(np.nan_to_num(values))), np.intp)
-    pred[any_in_row(np.isnan(values))] = len(task.labels)
+    pred[any_in_row(np.isnan(values))] = len(task.labels) + 1
     return replace(columns, preds=_as_preds(pred, task), scores={})
 
 
 def _as_preds(pred: Array, task: Task) -> dict[str, Target]:
-    return {"": without_unused(Categorical("y_score", pred, [*task.input_labels, None]))}
+    labels = [*task.input_labels, Undecided(None), None]
+    return {"": without_unused(Categorical("y_score", pred, labels))}

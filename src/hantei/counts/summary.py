@@ -238,12 +238,20 @@ class Summary:
             self.task, self.design, self.size, self.class_weights, self.predictions, rows=rows
         )
 
-    def at_threshold(self, threshold: float) -> "Summary":
+    def at_threshold(self, threshold: float, review_from: float | None = None) -> "Summary":
         """The predictions that one ranking gives at another threshold, without the scores."""
         (ranking,) = self.rankings
-        task = replace(self.task.at_threshold(threshold), has_undecided=False, has_scores=False)
+        task = replace(
+            self.task.at_threshold(threshold),
+            review_from=review_from,
+            has_undecided=self.task.has_undecided or review_from is not None,
+            has_scores=False,
+        )
         rows = self.rows
         if rows is not None:
             rows = replace(rows, task=task, pred=task.predict(rows.require_score()))
-        changed = replace(self, task=task, predictions=ranking.at(threshold), rows=rows)
+        cells = ranking.at(threshold)
+        if task.has_undecided:
+            cells = cells.with_band(cells if review_from is None else ranking.at(review_from))
+        changed = replace(self, task=task, predictions=cells, rows=rows)
         return changed.without_scores()

@@ -16,7 +16,7 @@ import numpy as np
 
 from hantei.analyses.evaluation import ModelAnalysis
 from hantei.analyses.listing import needs_for
-from hantei.analyses.slices import Slicing
+from hantei.analyses.slice_tests import Slicing
 from hantei.counts.ranking import Ranking
 from hantei.counts.summarize import summarize
 from hantei.counts.summary import Summary
@@ -40,6 +40,10 @@ def analyse_on(engine: Engine, request: Request, settings: Settings) -> ModelAna
         raise InputError("needs-rows", metric="cluster")
     if settings.intervals == "bootstrap":
         raise InputError("needs-rows", metric="bootstrap")
+    if request.unit is not None:
+        raise InputError("needs-rows", metric="unit")
+    if settings.is_sampled:
+        raise InputError("needs-rows", metric="sampled")
     if settings.calibration:
         raise InputError("needs-rows", metric="calibration")
     request.check_roles()

@@ -13,13 +13,15 @@ from hantei.files.decide.tidying import refuse_untidy
 from hantei.formulas.metric import Metric
 from hantei.inputs.arrays import Array
 from hantei.inputs.columns import Request
-from hantei.inputs.groups import Grouping, SliceColumn, group_by
+from hantei.inputs.good_against_rest import kinds_column
+from hantei.inputs.groups import Grouping, SliceColumn, check_every, group_by
 from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.preparation import prepare, read_rows
 from hantei.inputs.rows import Rows
 from hantei.inputs.settings import Settings
 from hantei.inputs.task import Task
 from hantei.inputs.thresholds import mirrored
+from hantei.language import AllBut
 
 _SCORES_A_RANGE = 2_000_000
 _MOST_RANGES = 4096
@@ -90,7 +92,14 @@ def make_plan(
         metric_for(name, task)
         for name in (*usual_names(task, settings), *asked_names(task, settings))
     ]
-    slices = {name: _slice_plan(name, stats, settings.bins) for name in stats.group_sizes}
+    kinds = kinds_column(stats.representative, settings)
+    has_kinds = isinstance(task.positive, AllBut) and task.predicted_by is not None
+    slices = {
+        name: _slice_plan(name, stats, settings, name in kinds)
+        for name in stats.group_sizes
+        if has_kinds or name not in kinds
+    }
+    check_every((plan.column for plan in slices.values()), settings)
     support = {}
     if any(metric.average == "ovo" for metric in metrics):
         support = {by: _support(stats, by, task, slices) for by in stats.class_masses}
@@ -105,11 +114,13 @@ def make_plan(
     )
 
 
-def _slice_plan(name: str, stats: PartitionStats, bins: int) -> SlicePlan:
+def _slice_plan(name: str, stats: PartitionStats, settings: Settings, is_kinds: bool) -> SlicePlan:
     sizes = stats.group_sizes[name]
     values = [value for (value,) in sizes]
     each_once = stats.representative.by[name]._replace(codes=np.arange(len(values)), values=values)
-    column, grouping = group_by(name, each_once, bins, np.array(list(sizes.values())))
+    column, grouping = group_by(
+        name, each_once, settings, np.array(list(sizes.values())), is_kinds=is_kinds
+    )
     return SlicePlan(column, dict(zip(values, grouping.codes.tolist(), strict=True)))
 
 

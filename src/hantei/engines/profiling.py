@@ -13,9 +13,11 @@ from hantei.errors import InputError
 from hantei.inputs.arrays import Array
 from hantei.inputs.columns import Columns, Request, read_columns
 from hantei.inputs.concatenation import concatenate_columns
+from hantei.inputs.good_against_rest import kinds_column
 from hantei.inputs.groups import MOST_SLICES
 from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.missing import complete_batch, row_total, rows_by_label
+from hantei.inputs.periods import read_times
 from hantei.inputs.preparation import design_of, without_one_hot
 from hantei.inputs.reading import screened
 from hantei.inputs.records import as_frame
@@ -29,6 +31,7 @@ def batches(frames: Frames, request: Request, settings: Settings) -> Iterator[Co
     for frame in filter(len, frames):
         batch = screened(read_columns(request, as_frame(frame)), settings)
         columns, incomplete = complete_batch(batch, settings)
+        columns = replace(columns, by=kinds_column(columns, settings) | columns.by)
         columns = replace(columns, dropped=row_total(incomplete) if incomplete else 0)
         yield (
             columns if settings.task is None else without_one_hot(columns, settings.task, settings)
@@ -98,7 +101,9 @@ def combined(stats: Iterable[PartitionStats | None]) -> PartitionStats | None:
         total.samples.extend(part.samples)
         for name, sizes in part.group_sizes.items():
             total.group_sizes.setdefault(name, Counter()).update(sizes)
-            if len(total.group_sizes[name]) > MOST_SLICES:
+            if len(total.group_sizes[name]) > MOST_SLICES and not read_times(
+                representative.by[name]
+            ):
                 column = representative.by[name].name
                 raise InputError("too-many-slices", name=column, most=MOST_SLICES)
         for by, masses in part.class_masses.items():

@@ -14,12 +14,6 @@ UNCALCULATED = "#UNCALCULATED!"
 #: These are missing values, unless the other labels make classes of them.
 DASHES = frozenset({"-", "--", "?", "—", "–", "―", "ー", "."})
 NONE_WORDS = frozenset({"none", "不明"})
-#: In a truth of two classes, these are missing values too.
-UNCHECKED_WORDS = frozenset({
-    "unknown", "unchecked", "pending", "tbd", "nd", "n.d.", "not done", "not checked", "not tested",
-    "not inspected", "unlabeled", "unlabelled",
-    "未", "未検査", "未確認", "未判定", "未実施", "未検", "保留",
-})  # fmt: skip
 DITTO_MARKS = frozenset({"〃", "同上", "ditto", "dito", "↑"})
 
 _MISSING = re.compile(

@@ -10,16 +10,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hantei.arrow import Column, as_text, stacked
+from hantei.arrow import Column, stacked
 from hantei.errors import InputError
 from hantei.files.decide.labels import decide_labels, in_terms_of, label_columns, relabelled
 from hantei.files.ledger import Ledger
 from hantei.files.locate.content import Content
 from hantei.files.profile.profile import count_values
 from hantei.files.reader import Reader
+from hantei.files.truth_table import TruthTable
 from hantei.inputs.arrays import Array, any_in_row
 from hantei.inputs.columns import Columns, Request, unknown_column
 from hantei.inputs.concatenation import concatenate_columns
+from hantei.inputs.ids import read_ids
 from hantei.inputs.inference import synonyms_between
 from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.missing import refuse_unpredicted
@@ -59,17 +61,24 @@ def read_joined(
     id_column: str,
     request: Request,
     settings: Settings,
+    truth: TruthTable | None,
 ) -> tuple[Columns, Settings, Source]:
     """The truth, weights, clusters and slices are the first's. Each file or folder is a model."""
-    later = replace(request, weight=None, count=None, cluster=None, by=None)
+    later = replace(request, weight=None, count=None, cluster=None, by=None, unit=None)
     parts = [
         list(group) for _, group in itertools.groupby(contents, lambda content: content.origin)
     ]
-    if len(parts) < 2:
-        raise InputError("id-needs-files")
     files = [
         _read_model_file(
-            Reader(part, later if at else request, settings, is_compared=True), id_column
+            Reader(
+                part,
+                later if at else request,
+                settings,
+                is_compared=True,
+                id_column=id_column,
+                truth=truth,
+            ),
+            id_column,
         )
         for at, part in enumerate(parts)
     ]
@@ -125,6 +134,7 @@ def read_joined(
         notes=(Message("reading.joined", column=id_column), *notes.values()),
         merged={k: v for file in files for k, v in file.source.merged.items()} | merged,
         ignored=first.source.ignored,
+        join=first.source.join,
         dropped=first.source.dropped + len(first.ids) - len(ids),
         dropped_unlike=next(filter(None, (file.source.dropped_unlike for file in files)), None),
         unscored=lacking,
@@ -147,8 +157,7 @@ def _read_model_file(reader: Reader, id_column: str) -> ModelFile:
     parts, kept, tables, records, id_parts = [], [], [], [], []
     for converted in reader.converted([column], last_time=True):
         chunk = converted.chunk
-        text = as_text(chunk.cells[column]).cast(pa.string()).fill_null("")
-        ids = pc.utf8_trim_whitespace(pc.utf8_normalize(text, "NFKC"))
+        ids = read_ids(chunk.cells[column], column).values.cast(pa.string()).fill_null("")
         if (blank := pc.index(ids, "").as_py()) >= 0:
             raise InputError("blank-id", column=column).at(chunk.table.place(chunk.records[blank]))
         ledger.add(*converted)

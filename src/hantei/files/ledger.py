@@ -74,7 +74,7 @@ class Ledger:
         else:
             incomplete = concatenate_columns([part.columns for part in self._incomplete])
             summary = assess_missing(columns, incomplete, is_compared=self._is_compared)
-            if decision.settings.missing == "drop":
+            if decision.settings.drops_missing:
                 return summary
             row = self._first_incomplete
             mend = summary.mend

@@ -22,14 +22,15 @@ from hantei.files.names import listed_names
 from hantei.files.parse.formats import open_tables
 from hantei.files.profile.chunks import Chunk
 from hantei.files.profile.profile import Profile
+from hantei.files.truth_table import TruthTable, join_tables
 from hantei.inputs.arrays import Array
 from hantei.inputs.class_names import with_classes_numbered
-from hantei.inputs.columns import Columns, Request, read_columns
+from hantei.inputs.columns import Columns, Request, read_columns, unknown_column
 from hantei.inputs.labels import Categorical
 from hantei.inputs.missing import Incomplete, split_incomplete, without_zero_weights
 from hantei.inputs.numbers import check_weights
 from hantei.inputs.settings import Settings
-from hantei.inputs.source import Description, RowChunk, Source
+from hantei.inputs.source import Description, Join, RowChunk, Source, naming_unmatched
 from hantei.language import Message
 
 
@@ -54,15 +55,29 @@ class Reader:
         *,
         by_threshold: bool = False,
         is_compared: bool = False,
+        id_column: str | None = None,
+        truth: TruthTable | None = None,
     ) -> None:
         """`is_compared` where the files hold one of several models."""
         self.is_compared = is_compared
         self.contents = contents
-        asked = {part for name in request.names() for part in (name, *listed_names(name))}
+        named = [*request.names(), *filter(None, [id_column])]
+        asked = {part for name in named for part in (name, *listed_names(name))}
         tables = [table for content in contents for table in open_tables(content, asked)]
+        joined = None
+        if truth is not None and id_column is not None:
+            joined = join_tables(tables, id_column, truth, asked)
+            request = replace(request, truth=joined.truth)
         self.profile = Profile(tables)
+        self.join: Join | None = None
         with self.locating():
+            self.id_column = id_column and self.profile.find(id_column)
+            if id_column is not None and self.id_column is None:
+                raise unknown_column(id_column, self.profile.names)
             self.decision = decide(self.profile, request, settings, by_threshold=by_threshold)
+            if joined is not None:
+                may_repeat = request.unit is not None or request.cluster is not None
+                self.join = joined.summary(self.decision.rows.left_out, may_repeat)
 
     def read(self) -> tuple[Columns, Settings, Source]:
         buffer = BatchBuffer(keeps_weights=self.decision.settings.intervals == "bootstrap")
@@ -78,7 +93,8 @@ class Reader:
     def source(self, columns: Columns, ledger: Ledger) -> Source:
         """Make the checks that need all the rows, and say how they were read."""
         with self.locating():
-            missing = ledger.judge_missing(columns)
+            with naming_unmatched(self.join):
+                missing = ledger.judge_missing(columns)
             if columns.count is not None:
                 check_weights(columns.count, whole=True)
             refuse_mistyped_labels(columns, self.decision.settings)
@@ -96,6 +112,7 @@ class Reader:
             left_out=left_out,
             limits=self.decision.numbers.limits,
             doubt=self.decision.doubt,
+            join=self.join,
         )
 
     def converted(
@@ -111,14 +128,15 @@ class Reader:
             for name, labels in decision.labels.items():
                 coded = chunk.labels[name]
                 values[name] = coded if labels is None else relabelled(coded, labels)
+            request = decision.request
+            if chunk.ids:
+                request = replace(request, unit=chunk.ids[request.unit[0]])
             is_short = None
             if short := decision.rows.short.get(chunk.table):
                 is_short = np.isin(chunk.records, list(short))
             try:
                 columns, incomplete = split_incomplete(
-                    with_classes_numbered(
-                        read_columns(decision.request, values), decision.settings
-                    ),
+                    with_classes_numbered(read_columns(request, values), decision.settings),
                     decision.settings,
                     is_short,
                     is_compared=self.is_compared,
@@ -133,7 +151,8 @@ class Reader:
 
     def scan(self, all_columns: bool) -> Iterator[RowChunk]:
         """The rows again, read from the files as they are now."""
-        for converted in self.converted(self.profile.names if all_columns else ()):
+        ids = [self.id_column] if self.id_column else []
+        for converted in self.converted(self.profile.names if all_columns else ids):
             yield RowChunk(converted.columns, functools.partial(self.describe, converted))
 
     def describe(self, converted: Converted, rows: Array) -> Description:

@@ -2,9 +2,11 @@
 
 import difflib
 import functools
+import itertools
 import operator
 import re
 from collections.abc import Iterable
+from typing import get_args
 
 from hantei.counts.summarize import Needs
 from hantei.errors import InputError
@@ -12,6 +14,7 @@ from hantei.formulas import calibration, label, losses, ranking, top_k
 from hantei.formulas.label_metric import LabelMetric
 from hantei.formulas.metric import METRICS, Metric
 from hantei.formulas.ranking_metric import RankingMetric
+from hantei.inputs.settings import Terms
 from hantei.inputs.task import BinaryTask, Task
 from hantei.inputs.vocabulary import normalize_text
 from hantei.language import LANGUAGES, catalogue
@@ -66,10 +69,10 @@ def _by_alias(*, with_parameter: bool = False) -> dict[str, Metric]:
 @functools.cache
 def _by_translation() -> dict[str, Metric]:
     names: dict[str, Metric] = {}
-    for lang in LANGUAGES:
+    for terms, lang in itertools.product(get_args(Terms), LANGUAGES):
         for entry in _by_alias().values():
             for field in ("name", "also"):
-                words = catalogue(lang).get(f"metric.{entry.name}.{field}", "")
+                words = catalogue(lang, terms).get(f"metric.{entry.name}.{field}", "")
                 for word in filter(None, words.split("|")):
                     names.setdefault(_spelling(word), entry)
     return names

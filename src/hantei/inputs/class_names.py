@@ -7,6 +7,7 @@ from hantei.inputs.columns import Columns, Target
 from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.settings import Settings
 from hantei.inputs.task import Task
+from hantei.language import AllBut
 
 
 def with_classes_numbered(columns: Columns, settings: Settings) -> Columns:
@@ -32,8 +33,9 @@ def with_names(task: Task, settings: Settings) -> Task:
     if not (names := settings.names_by_number):
         return task
     shown: dict[Label, str] = dict(names)
-    if task.is_one_vs_rest:
-        shown[task.labels[0]] = f"not {shown.get(task.positive)}"
+    shown |= {
+        rest: AllBut(shown.get(rest.label)) for rest in task.labels if isinstance(rest, AllBut)
+    }
     for label in task.labels:
         if label not in shown and label not in (settings.ignore or ()):
             raise InputError("unnamed-class", value=label, names=len(names))

@@ -14,13 +14,16 @@ from hantei.inputs.arrays import (
     ArrayLike,
     Name,
     as_array,
+    as_list,
     check_indexes,
     is_bfloat16,
     is_matrix,
     named_columns,
 )
-from hantei.inputs.labels import Categorical, encode
+from hantei.inputs.ids import Ids, as_arrow, read_ids
+from hantei.inputs.labels import Categorical, encode, holds_timestamps
 from hantei.inputs.numbers import Numbers, read_numbers
+from hantei.inputs.periods import HEAD, coded_by_hour, has_times_of_day
 from hantei.inputs.vocabulary import known_pair
 from hantei.language import Message
 
@@ -54,12 +57,11 @@ class Request:
     count: ArrayLike = None
     cluster: ArrayLike = None
     by: ArrayLike = None
+    unit: ArrayLike = None
 
     @property
     def is_answers_alone(self) -> bool:
-        return (
-            self.weight is None and self.count is None and self.cluster is None and self.by is None
-        )
+        return self.weight is self.count is self.cluster is self.by is self.unit is None
 
     @property
     def has_named_models(self) -> bool:
@@ -69,7 +71,7 @@ class Request:
     def roles(self) -> list[ArrayLike]:
         """What is given for each, with a list of names taken apart."""
         answers = *self.preds.values(), *self.scores.values()
-        roles = self.truth, *answers, self.weight, self.count, self.cluster, self.by
+        roles = self.truth, *answers, self.weight, self.count, self.cluster, self.by, self.unit
         return [
             part
             for role in roles
@@ -79,7 +81,7 @@ class Request:
     def names(self) -> list[str]:
         """The columns that the roles name."""
         answers = *self.preds.values(), *self.scores.values()
-        roles = self.truth, *answers, self.weight, self.count, self.cluster, self.by
+        roles = self.truth, *answers, self.weight, self.count, self.cluster, self.by, self.unit
         return list(dict.fromkeys(name for role in roles for name in as_names(role)))
 
     def check_roles(self) -> None:
@@ -111,6 +113,7 @@ class Columns:
     count: Numbers | None = None
     cluster: Categorical | None = None
     by: dict[str, Categorical] = field(default_factory=dict)
+    unit: Ids | None = None
     #: Each row's sum of squared weights, where it stands for rows of unequal weight.
     squares: Array | None = None
     #: Where the scores were let go: for each loss, the three sums that `Moments` needs of each row.
@@ -158,6 +161,7 @@ class Columns:
             count=self.count and self.count.take(rows),
             cluster=self.cluster and self.cluster.take(rows),
             by={name: column.take(rows) for name, column in self.by.items()},
+            unit=self.unit and self.unit.take(rows),
             squares=None if self.squares is None else self.squares[rows],
             loss_sums={loss: sums[rows] for loss, sums in self.loss_sums.items()},
             origin=rows if self.origin is None else self.origin[rows],
@@ -223,15 +227,25 @@ def read_columns(request: Request, frame: Frame | None = None) -> Columns:
         None if request.count is None else read(request.count, "count", read_matrix),
         None if request.cluster is None else read(request.cluster, "cluster", _read_groups),
         {} if request.by is None else read(request.by, "by", _read_slicings),
+        None if request.unit is None else read(request.unit, "unit", read_ids),
     )
-    check_lengths(*columns.required(), *columns.by.values())
+    check_lengths(*columns.required(), *columns.by.values(), columns.unit)
+    if columns.unit is not None:
+        _check_units(columns.unit, columns)
     check_indexes(given)
     return columns
 
 
+def _check_units(ids: Ids, columns: Columns) -> None:
+    if columns.count is not None:
+        raise InputError("units-and-counts")
+    if ids.values.null_count:
+        raise InputError("blank-unit", row=int(ids.blanks().argmax()), name=ids.name)
+
+
 def _resolved(value: ArrayLike, argument: str, frame: Frame | None) -> tuple[ArrayLike, Name]:
     """A role's column, or its columns as a dict, and what errors call it."""
-    if isinstance(value, Categorical | Numbers):
+    if isinstance(value, Categorical | Numbers | Ids):
         return value, value.name
     if frame is not None and (headers := _headers_in(value, frame)):
         check_known(headers, frame)
@@ -319,8 +333,17 @@ def _read_groups(value: ArrayLike, name: Name) -> Categorical:
     return encode(value, name, fractions=True)
 
 
+def _read_slicing(value: ArrayLike, name: Name) -> Categorical:
+    if isinstance(value, Categorical) or not hasattr(value, "__getitem__"):
+        return _read_groups(value, name)
+    head = (value.iloc if hasattr(value, "iloc") else value)[:HEAD]
+    if holds_timestamps(value) or has_times_of_day(as_list(head)):
+        return coded_by_hour(as_arrow(value, to_the_hour=True), name)
+    return _read_groups(value, name)
+
+
 def _read_slicings(value: ArrayLike, name: Name) -> dict[str, Categorical]:
     if type(value) is not dict:
         header = None if isinstance(value, Categorical) else getattr(value, "name", None)
-        return {str(header or "group"): _read_groups(value, name)}
-    return {str(key): _read_groups(column, column_name(key)) for key, column in value.items()}
+        return {str(header or "group"): _read_slicing(value, name)}
+    return {str(key): _read_slicing(column, column_name(key)) for key, column in value.items()}

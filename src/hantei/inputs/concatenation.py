@@ -8,6 +8,7 @@ import numpy as np
 from hantei.errors import InputError
 from hantei.inputs.arrays import Array
 from hantei.inputs.columns import Columns, Target
+from hantei.inputs.ids import Ids, joined_ids
 from hantei.inputs.labels import Categorical
 from hantei.inputs.numbers import Numbers, read_numbers
 from hantei.parallel import concatenate
@@ -19,6 +20,7 @@ def check_alike(first: Columns, other: Columns) -> None:
         raise InputError("batches-of-elements")
     for role, mine, theirs in (
         ("y_true", first.truth, other.truth),
+        ("unit", first.unit, other.unit),
         ("cluster", first.cluster, other.cluster),
         ("y_pred", first.preds.get(""), other.preds.get("")),
         ("y_score", first.scores.get(""), other.scores.get("")),
@@ -29,7 +31,7 @@ def check_alike(first: Columns, other: Columns) -> None:
         raise InputError("batches-differ", name="by")
 
 
-def _form(column: Target | None) -> object:
+def _form(column: Target | Ids | None) -> object:
     if isinstance(column, Numbers) and column.values.ndim == 2:
         return column.values.shape[1], column.headers
     return type(column)
@@ -53,6 +55,7 @@ def concatenate_columns(parts: Sequence[Columns]) -> Columns:
         {model: _numbers([part.scores[model] for part in parts]) for model in first.scores},
         cluster=_categoricals(clusters) if clusters else None,
         by={name: _categoricals([part.by[name] for part in parts]) for name in first.by},
+        unit=first.unit and joined_ids([part.unit for part in parts if part.unit]),
         loss_sums={
             loss: np.concatenate([part.loss_sums[loss] for part in parts])
             for loss in first.loss_sums

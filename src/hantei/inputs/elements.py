@@ -150,6 +150,8 @@ def _read(
         groups = encode(value if array.ndim == 1 else array.ravel(), name, fractions=True)
         return without_unused(groups._replace(codes=groups.codes.repeat(sizes)))
 
+    if request.unit is not None:
+        raise InputError("units-of-elements")
     by = request.by
     if isinstance(name := getattr(by, "name", None), str):
         by = {name: by}

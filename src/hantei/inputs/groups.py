@@ -1,6 +1,7 @@
 """The groups into which a column slices the rows."""
 
 import numbers
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,8 @@ import numpy as np
 from hantei.errors import InputError
 from hantei.inputs.arrays import Array
 from hantei.inputs.labels import Categorical, Label
+from hantei.inputs.periods import cut, read_times
+from hantei.inputs.settings import Period, Settings
 
 #: A numeric column with more values than this is binned at quantiles.
 MOST_UNBINNED = 30
@@ -49,13 +52,34 @@ class SliceColumn(NamedTuple):
     name: str
     #: None stands for the rows with no value.
     groups: list[str | None]
-    is_binned: bool
+    is_binned: bool = False
+    #: Whether the groups have an order of their own, in which they are shown.
+    is_ordered: bool = False
+    #: For dates: the period, and when each group begins, in days.
+    period: Period | None = None
+    starts: Sequence[float] = ()
+    #: Whether it is the truth itself, whose groups are the kinds of the positive class.
+    is_kinds: bool = False
 
 
 def group_by(
-    name: str, column: Categorical, bins: int, count: Array | None = None
+    name: str,
+    column: Categorical,
+    settings: Settings,
+    count: Array | None = None,
+    *,
+    is_kinds: bool = False,
 ) -> tuple[SliceColumn, Grouping]:
     values = [value for value in column.values if value is not None]
+    times = None if is_kinds else read_times(column, is_required=settings.every is not None)
+    if times is not None:
+        periods = cut(times, settings.every, column.name)
+        if len(periods.names) > MOST_SLICES:
+            raise InputError("too-many-slices", name=column.name, most=MOST_SLICES)
+        of_value = [periods.of_value.get(value, len(periods.names)) for value in column.values]
+        dated = SliceColumn(name, [*periods.names], False, True, periods.period, periods.starts)
+        return _with_blanks(dated, column, of_value)
+    bins = 0 if is_kinds else settings.bins
     is_numeric = all(issubclass(kind, numbers.Real) for kind in set(map(type, values)))
     is_binned = is_numeric and bins > 0 and len(values) > MOST_UNBINNED and column.order is None
     if is_binned:
@@ -69,9 +93,22 @@ def group_by(
         position = {value: at for at, value in enumerate(ordered)}
         names = list(map(_written, ordered))
         group_of_value = [position.get(value, len(ordered)) for value in column.values]
-    groups: list[str | None] = [*names, None] if None in column.values else [*names]
+    is_ordered = not is_kinds and (is_binned or column.order is not None)
+    named = SliceColumn(name, [*names], is_binned, is_ordered, is_kinds=is_kinds)
+    return _with_blanks(named, column, group_of_value)
+
+
+def _with_blanks(
+    named: SliceColumn, column: Categorical, group_of_value: list[int]
+) -> tuple[SliceColumn, Grouping]:
+    groups = [*named.groups, None] if None in column.values else named.groups
     codes = column.translate(group_of_value, len(groups))
-    return SliceColumn(name, groups, is_binned), Grouping(codes, len(groups))
+    return named._replace(groups=groups), Grouping(codes, len(groups))
+
+
+def check_every(columns: Iterable[SliceColumn], settings: Settings) -> None:
+    if settings.every is not None and not any(column.period for column in columns):
+        raise InputError("every-needs-dates")
 
 
 def _quantile_bins(

@@ -18,6 +18,7 @@ from hantei.inputs.binding import (
 )
 from hantei.inputs.class_names import with_names
 from hantei.inputs.columns import Columns, Target
+from hantei.inputs.good_against_rest import against_negative, with_hint_of_kinds
 from hantei.inputs.labels import Categorical, Label, sorted_labels
 from hantei.inputs.numbers import Numbers
 from hantei.inputs.settings import Settings
@@ -25,7 +26,8 @@ from hantei.inputs.tags import has_tags, tag_labels
 from hantei.inputs.task import BinaryTask, MulticlassTask, MultilabelTask, Task, sums_to_one
 from hantei.inputs.thresholds import as_bfloat16, as_written
 from hantei.inputs.undecided import decided_rows, undecided_answers
-from hantei.inputs.vocabulary import known_pair, match_classes, spellings
+from hantei.inputs.vocabulary import is_of_inspection, known_pair, match_classes, spellings
+from hantei.language import AllBut
 
 MOST_CLASSES = 100_000
 # With fewer rows than this, an odd set of labels may be chance rather than a wrong column.
@@ -34,6 +36,21 @@ FEWEST_ROWS_TO_INFER = 20
 
 def infer_tasks(columns: Columns, settings: Settings) -> dict[str, Task]:
     """A task for each model. All have the same classes."""
+    try:
+        tasks = _tasks(columns, settings)
+    except InputError as error:
+        raise with_hint_of_kinds(error, columns.truth) from None
+    return {
+        model: _with_terms(with_names(task, settings), settings) for model, task in tasks.items()
+    }
+
+
+def _with_terms(task: Task, settings: Settings) -> Task:
+    is_of_parts = task.has_positive and is_of_inspection(*task.labels)
+    return replace(task, terms=settings.terms or ("inspection" if is_of_parts else "ml"))
+
+
+def _tasks(columns: Columns, settings: Settings) -> dict[str, Task]:
     truth = columns.truth
     if not truth.rows:
         raise InputError("all-ignored" if columns.ignored else "no-rows")
@@ -43,12 +60,13 @@ def infer_tasks(columns: Columns, settings: Settings) -> dict[str, Task]:
         shared = _single_label(truth, columns, settings)
     ignored = tuple(k for k, label in enumerate(shared.labels) if label in (settings.ignore or ()))
     shared = replace(shared, ignored_classes=ignored, is_elementwise=columns.is_elementwise)
-    tasks = {model: _for_model(shared, columns, model, settings) for model in columns.models}
-    return {model: with_names(task, settings) for model, task in tasks.items()}
+    if settings.review_from is not None:
+        shared = replace(shared, has_undecided=True)
+    return {model: _for_model(shared, columns, model, settings) for model in columns.models}
 
 
 def _multilabel(truth: Target, columns: Columns, settings: Settings) -> Task:
-    if settings.pos_label not in (None, 1):
+    if settings.pos_label not in (None, 1) or settings.neg_label is not None:
         raise InputError("positive-in-multilabel")
     if settings.abstain:
         raise InputError("abstain-in-multilabel")
@@ -97,6 +115,11 @@ def _classes(
 ) -> Task:
     """`preds` hold only the answers that decide."""
     _refuse_identifiers(truth, preds)
+    if settings.neg_label is not None:
+        _refuse_padding(
+            truth, preds, truth.values, set(settings.labels or settings.names_by_number)
+        )
+        return against_negative(truth, preds, settings)
     synonyms = {
         word: same for pred in preds for word, same in synonyms_between(truth, pred).items()
     }
@@ -116,7 +139,7 @@ def _classes(
         _check_positive(given, labels)
         if settings.labels is None and settings.threshold is None:
             _refuse_other_answers(truth, preds, given)
-        rest = f"not {given}"
+        rest = AllBut(given)
         synonyms |= {label: rest for label in labels if label != given}
         return BinaryTask(labels=(rest, given), synonyms=synonyms, is_one_vs_rest=True)
     if len(labels) > 2 or settings.task == "multiclass":
@@ -235,23 +258,15 @@ def _observed(truth: Categorical, preds: list[Categorical], columns: Columns) ->
         if len(actual | called) <= 2 and (len(actual) + len(called) > 2 or known_pair(labels)):
             continue
         verdicts = known_pair(called) if len(called) == 2 else None
-        if (
-            verdicts
+        is_of_kinds = (
+            len(actual) > 2
+            and verdicts is not None
             and verdicts.family == "fault"
-            and len(actual) > 2
             and actual & called == {verdicts.negative}
-        ):
-            raise InputError(
-                "kinds-of-fault",
-                first=truth.name,
-                one=sorted(actual),
-                second=pred.name,
-                positive=verdicts.positive,
-                negative=verdicts.negative,
-            )
+        )
         two_each = len(actual) == len(called) == 2 and actual != called
         is_evident = rows >= FEWEST_ROWS_TO_INFER or (known_pair(actual) and known_pair(called))
-        if (two_each and is_evident) or (not actual & called and len(labels) > 2):
+        if is_of_kinds or (two_each and is_evident) or (not actual & called and len(labels) > 2):
             raise InputError(
                 "unrelated-labels",
                 first=truth.name,
@@ -274,7 +289,7 @@ def _two_classes(labels: list[Label], given: Label, columns: Columns, settings: 
         if pair and given in (None, pair.positive, pair.negative):
             labels = [pair.negative, pair.positive]
         elif given is not None and given == seen:
-            labels = [f"not {seen}", seen]
+            labels = [AllBut(seen), seen]
         elif isinstance(given, str) == isinstance(seen, str) and given is not None:
             labels = labels if spellings(given) == spellings(seen) else [seen, given]
     single = [score for score in columns.scores.values() if score.values.ndim == 1]
@@ -317,7 +332,7 @@ def _for_model(shared: Task, columns: Columns, model: str, settings: Settings) -
     if pred is not None and not task.is_single_label:
         task = replace(task, pred_columns=_label_columns(pred, truth, task, settings))
     if score is None:
-        if settings.threshold is not None:
+        if settings.threshold is not None or settings.review_from is not None:
             raise InputError("threshold-without-scores")
         if settings.logits and not columns.scores:
             raise InputError("logits-without-scores")
@@ -326,12 +341,20 @@ def _for_model(shared: Task, columns: Columns, model: str, settings: Settings) -
 
     if isinstance(truth, Numbers) or not task.is_single_label:
         task = replace(task, score_columns=_label_columns(score, truth, task, settings))
+    elif score.values.ndim == 2 and task.has_kinds:
+        task = replace(task, score_columns=_negative_column(score, task, columns, settings))
     elif score.values.ndim == 2:
         task = replace(task, score_columns=_class_columns(score, task, settings))
         if score.values.shape[1] == 2 and (settings.logits or not _sum_to_one(score)):
             task = replace(task, ranks_by_difference=True)
     elif not isinstance(task, BinaryTask):
         raise _one_score_for_many_classes(task, truth, pred)
+    elif (
+        task.has_kinds
+        and _owner(score, [task.labels[0]]) is not None
+        and not task.lower_is_positive
+    ):
+        raise InputError("score-of-good", name=score.name, owner=task.labels[0])
     elif _is_numbered_as_negative(score, task):
         task = replace(task, numbered_as_negative=score.name)
     is_plain = not (task.lower_is_positive or task.ranks_by_difference)
@@ -340,7 +363,36 @@ def _for_model(shared: Task, columns: Columns, model: str, settings: Settings) -
         is_per_class = task.score_columns is not None and task.is_single_label
         is_doubtful = _sum_to_one(score) if is_per_class else score.rows >= FEWEST_ROWS_TO_INFER
         task = replace(task, has_doubtful_logits=is_doubtful)
+    if settings.review_from is not None:
+        return _with_review(task, score, settings.review_from, settings.threshold)
     return _with_decision_rule(task, score, pred is not None, settings.threshold)
+
+
+def _with_review(task: Task, score: Numbers, review_from: float, threshold: float | None) -> Task:
+    if not task.has_positive:
+        raise InputError("threshold-needs-positive")
+    lower = _with_decision_rule(task, score, False, review_from).threshold
+    task = _with_decision_rule(task, score, False, threshold)
+    if task.threshold is None or lower is None:
+        raise InputError("review-needs-threshold")
+    if lower != task.threshold and (lower > task.threshold) != task.lower_is_positive:
+        raise InputError("review-order", review_from=lower, threshold=task.threshold)
+    return replace(task, review_from=lower)
+
+
+def _negative_column(
+    score: Numbers, task: Task, columns: Columns, settings: Settings
+) -> tuple[int]:
+    """Where there is a column for each kind, the positive class has what this one leaves."""
+    if not (settings.logits or _sum_to_one(score)):
+        raise InputError("needs-probabilities", metric="neg_label")
+    found = {*columns.truth.values, *settings.names_by_number}
+    labels = settings.labels or with_scored_classes(sorted(found), score)
+    if (width := score.values.shape[1]) != len(labels) or task.labels[0] not in labels:
+        raise InputError(
+            "score-width", name=score.name, columns=width, labels=labels, classes=len(labels)
+        )
+    return ((bound_by_name(score, labels) or range(width))[labels.index(task.labels[0])],)
 
 
 def _sum_to_one(score: Numbers) -> bool:

@@ -76,7 +76,7 @@ class Categorical(NamedTuple):
 
 def encode(value: ArrayLike, name: Name, *, fractions: bool = False) -> Categorical:
     """Code a column of any kind. Without `fractions`, a number such as 0.3 is refused."""
-    if _holds_timestamps(value):
+    if holds_timestamps(value):
         import pyarrow as pa
 
         from hantei.arrow import plain_column
@@ -101,7 +101,7 @@ def encode(value: ArrayLike, name: Name, *, fractions: bool = False) -> Categori
     return _with_plain_values(coded, fractions)
 
 
-def _holds_timestamps(column: ArrayLike) -> bool:
+def holds_timestamps(column: ArrayLike) -> bool:
     """Whether it holds timestamps, which NumPy would make numbers of, or take out of their zone."""
     if type(column) is np.ndarray:
         return column.dtype.kind == "M" and column.ndim == 1

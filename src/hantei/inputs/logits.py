@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
-import scipy
 
 from hantei.inputs.arrays import Array
 from hantei.parallel import each_span
@@ -14,7 +13,9 @@ Link: TypeAlias = Callable[[Array], Array]
 
 
 def from_log_odds(log_odds: Array) -> Array:
-    probability: Array = scipy.special.expit(log_odds.astype(float, copy=False))
+    from scipy.special import expit  # `hantei.metrics` must not wait for SciPy.
+
+    probability: Array = expit(log_odds.astype(float, copy=False))
     return probability
 
 

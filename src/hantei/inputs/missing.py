@@ -14,7 +14,12 @@ from hantei.inputs.columns import Columns, Target, column_name
 from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.numbers import Numbers, check_weights, read_numbers
 from hantei.inputs.settings import Settings
-from hantei.inputs.undecided import abstains_on_missing, with_missing_undecided
+from hantei.inputs.undecided import (
+    UNCHECKED,
+    abstains_on_missing,
+    with_missing_unchecked,
+    with_missing_undecided,
+)
 from hantei.language import Message
 
 #: Leaving rows out is suggested only up to this share of them, or up to two rows.
@@ -23,7 +28,10 @@ FEW = 0.05
 _EVEN_RETENTION = 0.95
 _LEVEL_FOR_ADVICE = 0.05
 _LEVEL_FOR_REFUSAL = 0.001
+# A truly random sample that is refused has no other mend, so this must hardly ever happen.
+_LEVEL_FOR_SAMPLES = 1e-6
 _MOST_STRATA = 10_000
+_MOST_STRATA_TESTED = 50
 
 
 class Incomplete(NamedTuple):
@@ -49,6 +57,7 @@ class MissingSummary(NamedTuple):
     unscored: dict[str, int]
     #: Whether they lack nothing but a predicted label, and so could count as undecided.
     lack_only_predictions: bool
+    lack_only_truth: bool
 
     @property
     def mend(self) -> Message:
@@ -57,6 +66,8 @@ class MissingSummary(NamedTuple):
             return Message("mend.unanswered", rows=self.rows)
         if self.lack_only_predictions:
             return Message("mend.or-abstain", mend=self._completing)
+        if self.lack_only_truth and not are_few(self.rows, self.of):
+            return Message("mend.or-sampled", mend=self._completing)
         return self._completing
 
     @property
@@ -73,7 +84,7 @@ def are_few(rows: int, of: int) -> bool:
 
 def complete_batch(batch: Columns, settings: Settings) -> tuple[Columns, Columns | None]:
     """The rows to keep, and any to drop. Only all the batches can show whether that is safe."""
-    if settings.missing == "error":
+    if not settings.drops_missing:
         return complete(batch, settings), None
     kept, incomplete = split_incomplete(batch, settings)
     return without_zero_weights(kept), incomplete and incomplete.columns
@@ -86,7 +97,7 @@ def complete(columns: Columns, settings: Settings) -> Columns:
         return without_zero_weights(kept)
     kept = without_zero_weights(kept)
     summary = assess_missing(kept, incomplete.columns)
-    if settings.missing == "error":
+    if not settings.drops_missing:
         name = incomplete.first_missing_column
         raise InputError("missing-value", row=incomplete.rows[0], name=name, mend=summary.mend)
     return replace(
@@ -104,6 +115,8 @@ def split_incomplete(
     # No model of a comparison may gain by skipping the hard rows.
     if is_compared or len(columns.models) > 1 or abstains_on_missing(settings):
         columns = with_missing_undecided(columns)
+    if settings.is_sampled or columns.unit is not None:
+        columns = with_missing_unchecked(columns)
     with_missing = [column for column in columns.required() if _has_missing(column)]
     masks = [_missing_mask(column) for column in with_missing]
     if also is not None and also.any():
@@ -171,6 +184,7 @@ def assess_missing(
             flagged rows were checked. Every rate of the remaining rows would be biased.
             Or one of several models lacks predictions that another has.
     """
+    kept, incomplete = (replace(columns, unit=None) for columns in (kept, incomplete))
     lacks_truth = _missing_mask(incomplete.truth)
     for model, pred in kept.preds.items():
         # A row with no score either is an unused one of a form, if rows of each answer have one.
@@ -197,9 +211,30 @@ def assess_missing(
         unlike=None if uneven is None else uneven.how,
         is_unanswered=(is_compared or len(kept.models) > 1) and any(map(_has_missing, answers)),
         unscored=_unanswered(incomplete.scores, incomplete),
+        lack_only_truth=not any(map(_has_missing, incomplete.required()[1:])),
         lack_only_predictions=isinstance(incomplete.truth, Categorical)
         and not any(map(_has_missing, replace(incomplete, preds={}).required())),
     )
+
+
+def uneven_checking(
+    columns: Columns, is_checked: Array, strata: Categorical, is_partial: Array
+) -> tuple[Message | None, Message | None]:
+    """How the share checked differs within a stratum: by the models' answers, and by the slices."""
+    by_answer: list[_Stratum] = []
+    by_slice: list[_Stratum] = []
+    answers = replace(columns, truth=strata, weight=None, cluster=None, unit=None, origin=None)
+    for code in np.flatnonzero(is_partial)[:_MOST_STRATA_TESTED]:
+        is_own = strata.codes == code
+        kept, lost = (
+            answers.take(np.flatnonzero(is_own & side)) for side in (is_checked, ~is_checked)
+        )
+        by_answer += _prediction_strata(kept, lost)
+        for name in kept.by:
+            by_slice += _label_strata(kept.by[name], lost.by[name], kept, lost)
+    of_answers = _most_uneven(by_answer, _LEVEL_FOR_SAMPLES)
+    of_slices = _most_uneven(by_slice, _LEVEL_FOR_REFUSAL)
+    return of_answers.how if of_answers else None, of_slices.how if of_slices else None
 
 
 def _unanswered(answers: Mapping[str, Target], incomplete: Columns) -> dict[str, int]:
@@ -279,7 +314,7 @@ def _label_strata(
     kept_total = sum(kept_rows.values())
     lost_total = sum(lost_rows.values())
     labels = kept_rows | lost_rows
-    if len(labels) > _MOST_STRATA:
+    if len(labels) > _MOST_STRATA or UNCHECKED in labels:
         return
     for label in sorted(labels, key=str):
         kind = Message("gaps.label", name=kept_column.name, value=label)

@@ -10,16 +10,18 @@ from hantei.inputs.binding import bound_like, marked_labels
 from hantei.inputs.columns import Columns, Target
 from hantei.inputs.design import SampleDesign
 from hantei.inputs.inference import infer_tasks
-from hantei.inputs.labels import Categorical, sorted_labels, without_unused
+from hantei.inputs.labels import Categorical, Label, sorted_labels, without_unused
 from hantei.inputs.numbers import Numbers, as_indicator
 from hantei.inputs.rows import Rows
 from hantei.inputs.settings import Settings, TaskName
 from hantei.inputs.tags import as_indicators
 from hantei.inputs.task import Task
+from hantei.inputs.undecided import Undecided, without_unchecked
 
 
 def prepare(columns: Columns, settings: Settings) -> dict[str, Rows]:
     """Infer each model's task, and read its columns accordingly."""
+    columns = without_unchecked(columns)
     with columns.locating():
         columns = without_one_hot(columns, settings.task, settings)
         tasks = infer_tasks(columns, settings)
@@ -30,6 +32,23 @@ def prepare(columns: Columns, settings: Settings) -> dict[str, Rows]:
         ):
             raise InputError("one-cluster", name=columns.cluster.name)
         return {model: read_rows(task, columns, model) for model, task in tasks.items()}
+
+
+def tasks_of(columns: Columns, settings: Settings) -> dict[str, Task]:
+    """For rows of which some may have no truth yet."""
+    checked = without_unchecked(columns)
+    if not checked.truth.rows and columns.truth.rows:
+        raise InputError("none-checked", name=columns.truth.name)
+    with checked.locating():
+        return infer_tasks(checked, settings)
+
+
+def class_positions(task: Task) -> dict[Label, int]:
+    """For each label of the input, the position of its class. Undecided ones come after all."""
+    position = {label: code for code, label in enumerate(task.input_labels)}
+    for word, same in task.synonyms.items():
+        position[word] = position[task.synonyms.get(same, same)]
+    return position | dict.fromkeys([*task.undecided, Undecided(None)], len(task.labels))
 
 
 def without_one_hot(columns: Columns, task: TaskName | None, settings: Settings) -> Columns:
@@ -70,11 +89,7 @@ def without_one_hot(columns: Columns, task: TaskName | None, settings: Settings)
 
 def read_rows(task: Task, columns: Columns, model: str = "") -> Rows:
     """Read one model's columns as `task` says."""
-    position = {label: code for code, label in enumerate(task.input_labels)}
-    for word, same in task.synonyms.items():
-        position[word] = position[task.synonyms.get(same, same)]
-
-    position |= dict.fromkeys(task.undecided, len(task.labels))
+    position = class_positions(task)
 
     def classes(target: Target, order: tuple[int, ...] | None) -> Array:
         if isinstance(target, Numbers):

@@ -73,6 +73,7 @@ def _with_values(request: Request, frame: Frame | None) -> Request:
         value(request.count),
         value(request.cluster),
         by,
+        value(request.unit),
     )
 
 

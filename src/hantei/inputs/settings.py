@@ -12,10 +12,14 @@ import numpy as np
 from hantei.errors import InputError
 from hantei.inputs.arrays import is_missing
 from hantei.inputs.labels import Label
+from hantei.inputs.vocabulary import UNCHECKED_WORDS, casefolded
 
 TaskName: TypeAlias = Literal["binary", "multiclass", "multilabel"]
 Intervals: TypeAlias = Literal["safe", "classic", "bootstrap", "none"]
-Missing: TypeAlias = Literal["error", "drop"]
+MissingRule: TypeAlias = Literal["error", "drop", "sampled"]
+Missing: TypeAlias = MissingRule | Sequence[MissingRule]
+Period: TypeAlias = Literal["hour", "day", "week", "month", "year"]
+Terms: TypeAlias = Literal["ml", "inspection"]
 
 #: One label, or several.
 Labels: TypeAlias = Label | Sequence[Label]
@@ -26,6 +30,9 @@ ClassNames: TypeAlias = Sequence[str] | Mapping[Any, str]
 ANY_OTHER = "*"
 
 _MOST_BINS = 999
+# Rows that nobody checked are missing values, which may be left out only where that biases nothing.
+# The last three are also what data sets call the pixels that are no cases.
+_NOT_TO_IGNORE = {"", *UNCHECKED_WORDS} - {"unknown", "unlabeled", "unlabelled"}
 
 
 class Estimation(NamedTuple):
@@ -46,8 +53,10 @@ class Settings:
     """`hantei.arguments` says what each option means."""
 
     pos_label: Label | None = None
+    neg_label: Label | None = None
     labels: Sequence[Label] | None = None
     threshold: float | None = None
+    review_from: float | None = None
     lower_is_positive: bool = False
     task: TaskName | None = None
     logits: bool = False
@@ -64,6 +73,8 @@ class Settings:
     only: Sequence[str] | None = None
     calibration: bool = False
     bins: int = 5
+    every: Period | None = None
+    terms: Terms | None = None
 
     @classmethod
     def among(cls, arguments: Mapping[str, Any]) -> "Settings":
@@ -71,14 +82,26 @@ class Settings:
         return cls(**{name: arguments[name] for name in _NAMES if name in arguments})
 
     @property
+    def drops_missing(self) -> bool:
+        return "drop" in as_texts(self.missing)
+
+    @property
+    def is_sampled(self) -> bool:
+        return "sampled" in as_texts(self.missing)
+
+    @property
     def estimation(self) -> Estimation:
         return Estimation(self.intervals, self.confidence, self.seed, self.prevalence)
 
     def __post_init__(self) -> None:
         check_choice("intervals", self.intervals, get_args(Intervals))
-        check_choice("missing", self.missing, get_args(Missing))
-        if self.task is not None:
-            check_choice("task", self.task, get_args(TaskName))
+        for rule in as_texts(self.missing):
+            check_choice("missing", rule, get_args(MissingRule))
+        for option, choices in (("task", TaskName), ("every", Period), ("terms", Terms)):
+            if (value := getattr(self, option)) is not None:
+                check_choice(option, value, get_args(choices))
+        if self.review_from is not None and not is_number(self.review_from):
+            raise InputError("review_from", value=self.review_from)
         if not _is_share(self.confidence):
             raise InputError("confidence", value=self.confidence)
         if self.prevalence is not None and not _is_share(self.prevalence):
@@ -109,13 +132,14 @@ class Settings:
         def numbered(labels: Sequence[Label] | None) -> tuple[Label, ...] | None:
             return None if labels is None else tuple(number_of.get(v, v) for v in labels)
 
-        positive = _plain_label(self.pos_label)
+        positive, negative = _plain_label(self.pos_label), _plain_label(self.neg_label)
         ignore = _some_labels(self.ignore)
-        if any(is_missing(label) or label == "" for label in ignore or ()):
+        if any(is_missing(v) or casefolded(v) in _NOT_TO_IGNORE for v in ignore or ()):
             raise InputError("ignore-missing")
         plain = {
             "class_names": names,
             "pos_label": number_of.get(positive, positive),
+            "neg_label": number_of.get(negative, negative),
             "labels": None if self.labels is None else numbered(read_label_list(self.labels)),
             "ignore": numbered(ignore),
             "abstain": numbered(_some_labels(self.abstain)),

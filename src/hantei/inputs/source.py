@@ -1,5 +1,6 @@
 """Where the rows came from: how they were read, and a way back to them."""
 
+import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -59,6 +60,46 @@ class DetectionLimit(NamedTuple):
             raise InputError("threshold-beyond-limit", row=None, threshold=threshold, **fields)
 
 
+class IdList(NamedTuple):
+    """How many rows have such an ID, and the first few."""
+
+    number: int
+    first: list[str]
+
+
+class Join(NamedTuple):
+    """How the predictions were matched with a table of the truth."""
+
+    file: str
+    column: str
+    without_truth: IdList
+    without_answer: IdList
+    #: The rows of the truth that say again what an earlier one does.
+    repeated: IdList
+
+
+class Units(NamedTuple):
+    """So many rows were judged as so many units."""
+
+    rows: int
+    units: int
+
+
+class CheckedShare(NamedTuple):
+    """The rows of one prediction, and how many of them have a truth."""
+
+    prediction: Label
+    rows: int
+    checked: int
+    #: The range of their scores, or the widest where that is not known.
+    lowest: float
+    highest: float
+
+    @property
+    def weight(self) -> float:
+        return self.rows / self.checked
+
+
 @dataclass(frozen=True)
 class Source:
     #: Reads the rows again, with all their columns if asked. None where they are gone.
@@ -78,6 +119,13 @@ class Source:
     limits: tuple[DetectionLimit, ...] = ()
     #: Why the column that was taken for the truth may not be it.
     doubt: Message | None = None
+    join: Join | None = None
+    units: Units | None = None
+    #: Where the truth was checked on a sample, the shares, and how they differ between slices.
+    checked: tuple[CheckedShare, ...] = ()
+    checked_unlike: Message | None = None
+    #: Other files that were read, and that no output may replace.
+    other_files: tuple[str, ...] = ()
     #: Each answer that decided nothing with its rows, commonest first. None is a missing one.
     undecided: tuple[tuple[Label, int], ...] = ()
     #: Which of the columns' models a result is about.
@@ -86,3 +134,16 @@ class Source:
     def __getstate__(self) -> dict[str, object]:
         """A pickled result has no way back to the input."""
         return self.__dict__ | {"scan": None}
+
+
+@contextlib.contextmanager
+def naming_unmatched(join: Join | None) -> Iterator[None]:
+    """A truth that is missing because its table lacks the ID is reported as that."""
+    try:
+        yield
+    except InputError as error:
+        if join is None or not join.without_truth.number or error.code != "missing-value":
+            raise
+        number, ids = join.without_truth
+        fields = {"file": join.file, "number": number, "ids": ids, "mend": error.fields["mend"]}
+        raise InputError("ids-without-truth", row=None, **fields) from None

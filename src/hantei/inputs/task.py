@@ -17,7 +17,7 @@ from hantei.inputs.logits import (
     log_softmax,
     to_log_odds,
 )
-from hantei.inputs.settings import TaskName
+from hantei.inputs.settings import TaskName, Terms
 from hantei.inputs.thresholds import is_positive
 from hantei.parallel import each_span
 
@@ -48,6 +48,8 @@ class DefaultMetrics(NamedTuple):
 
 
 _BY_CLASS = ("precision", "recall", "f1", "specificity", "npv")
+_BY_SLICE = ("recall", "specificity", "precision", "accuracy", "f1", "roc_auc")
+_ERROR_RATES = ("fnr", "fpr")
 _AREAS = ("roc_auc", "average_precision")
 _LOSSES = ("brier", "log_loss")
 _AVERAGED = tuple(
@@ -82,6 +84,10 @@ class Task(ABC):
     synonyms: dict[Label, Label] = field(default_factory=dict)
     #: Whether the negative class is all the others together.
     is_one_vs_rest: bool = False
+    #: Whether the positive class is, so that each kind of it has a miss rate of its own.
+    has_kinds: bool = False
+    #: The words of its reports.
+    terms: Terms = "ml"
     #: Whether the user listed the classes, so that one that the sample lacks is known to exist.
     has_listed_labels: bool = False
     #: Whether their order means something: it was declared, or they are numbers.
@@ -99,6 +105,8 @@ class Task(ABC):
     #: None where there are scores, but no threshold to apply to them.
     predicted_by: Literal["labels", "threshold", "highest"] | None = "labels"
     threshold: float | None = None
+    #: Scores from here up to the threshold decide nothing.
+    review_from: float | None = None
     #: Whether the threshold was chosen on the rows that it is judged on.
     is_tuned: bool = False
     lower_is_positive: bool = False
@@ -172,7 +180,13 @@ class Task(ABC):
         pred = np.empty(score.shape, np.uint8 if self.is_single_label else bool)
 
         def decide(span: slice) -> None:
-            pred[span] = is_positive(self.as_given(score[span]), threshold, self.lower_is_positive)
+            given = self.as_given(score[span])
+            pred[span] = is_called = is_positive(given, threshold, self.lower_is_positive)
+            if self.review_from is not None:
+                is_reviewed = (
+                    is_positive(given, self.review_from, self.lower_is_positive) > is_called
+                )
+                pred[span] += 2 * is_reviewed.view(np.uint8)
 
         each_span(decide, *score.shape)
         return pred
@@ -202,7 +216,7 @@ class BinaryTask(Task):
     @property
     def defaults(self) -> DefaultMetrics:
         leading = "accuracy", *self._of_undecided, *(("jaccard",) if self.is_elementwise else ())
-        return DefaultMetrics(
+        usual = DefaultMetrics(
             listed=(
                 *leading, "recall", "precision", "specificity", "npv", "fpr",
                 "fnr", "f1", "balanced_accuracy", "youden", "mcc", "kappa", "lr_positive",
@@ -210,19 +224,32 @@ class BinaryTask(Task):
             ),
             brief=(
                 *leading, *_BY_CLASS, "balanced_accuracy", "mcc", *_AREAS,
-                *_LOSSES, *(("fpr", "fnr") if self.has_undecided else ()),
+                *_LOSSES, *(_ERROR_RATES if self.has_undecided else ()),
             ),
             headline=("recall", "precision", "fpr", "accuracy", *_AREAS),
             verdict=("roc_auc", "balanced_accuracy"),
             by_class=_BY_CLASS,
-            by_slice=(
-                "recall", "specificity", "precision", "accuracy", "f1", "roc_auc",
-                *self._of_undecided,
-            ),
+            by_slice=_BY_SLICE,
             slice_columns=("recall", "specificity"),
             slice_tests=("recall", "specificity", "roc_auc"),
             calibration=("calibration_slope", "calibration_intercept", "ece"),
         )  # fmt: skip
+        if self.has_undecided:
+            # An undecided row is no error, so the error rates are what a slice is judged by.
+            usual = usual._replace(slice_tests=(*_ERROR_RATES, "roc_auc"))
+        if self.terms != "inspection" and not self.has_undecided:
+            return usual._replace(by_slice=(*_BY_SLICE, "fnr")) if self.has_kinds else usual
+        usual = usual._replace(
+            by_slice=(*_BY_SLICE, *_ERROR_RATES, *self._of_undecided), slice_columns=_ERROR_RATES
+        )
+        if self.terms != "inspection":
+            return usual
+        of_undecided = self._of_undecided[:1]
+        return usual._replace(
+            listed=list(dict.fromkeys([*_ERROR_RATES, *usual.listed])),
+            brief=(*_ERROR_RATES, *of_undecided, "accuracy", "precision", "npv", "roc_auc"),
+            headline=(*_ERROR_RATES, *of_undecided, "precision", "accuracy", *_AREAS),
+        )
 
     @property
     def positive(self) -> Label:
@@ -233,9 +260,18 @@ class BinaryTask(Task):
         return [1]
 
     def read_scores(self, values: Array) -> Array:
+        if self.has_kinds and self.score_columns is not None:
+            return self._against_negative(values, *self.score_columns)
         if self.has_logits and values.ndim == 2 and not self.ranks_by_difference:
             return to_log_odds(super().read_scores(log_softmax(values)))
         return super().read_scores(values)
+
+    def _against_negative(self, values: Array, negative: int) -> Array:
+        """From a column for each kind, and that of the negative class."""
+        if self.has_logits:
+            return -to_log_odds(log_softmax(values)[:, negative])
+        others: Array = np.delete(values, negative, axis=1).sum(axis=1, dtype=float)
+        return np.minimum(others, 1)
 
     def predict(self, score: Array) -> Array | None:
         if self.predicted_by != "highest":

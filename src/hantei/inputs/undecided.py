@@ -10,7 +10,7 @@ from hantei.inputs.arrays import narrowest
 from hantei.inputs.columns import Columns, Target
 from hantei.inputs.labels import Categorical, Label, without_unused
 from hantei.inputs.settings import ANY_OTHER, Settings
-from hantei.inputs.vocabulary import words_of_same_classes
+from hantei.inputs.vocabulary import fault_side, words_of_same_classes
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,25 @@ class Undecided:
 
     def __str__(self) -> str:
         return "" if self.answer is None else str(self.answer)
+
+
+#: Stands in the truth for a row that has none, until its unit or its sample gives it one.
+UNCHECKED = Undecided(...)
+
+
+def with_missing_unchecked(columns: Columns) -> Columns:
+    truth = columns.truth
+    if not isinstance(truth, Categorical) or None not in truth.values:
+        return columns
+    values = [UNCHECKED if value is None else value for value in truth.values]
+    return replace(columns, truth=truth.renamed(values))
+
+
+def without_unchecked(columns: Columns) -> Columns:
+    truth = columns.truth
+    if not isinstance(truth, Categorical) or UNCHECKED not in truth.values:
+        return columns
+    return replace(columns, unit=None).take(np.flatnonzero(~truth.equals(UNCHECKED)))
 
 
 def classes_in(values: Iterable[Label]) -> list[Label]:
@@ -69,7 +88,11 @@ def undecided_answers(
     undecided = set(named)
     if ANY_OTHER in settings.abstain:
         said = set(keys.values())
-        classes |= set(map(key, classes_in([*(settings.labels or ()), settings.pos_label])))
+        classes |= set(
+            map(key, classes_in([*(settings.labels or ()), settings.pos_label, settings.neg_label]))
+        )
+        if fault_side(settings.neg_label) is False:
+            classes |= {answer for answer in said if fault_side(answer) is not None}
         undecided |= said - classes - words_of_same_classes(classes, said)
     return marked | {answer for answer in keys if keys[answer] in undecided}
 

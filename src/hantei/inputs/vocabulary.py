@@ -29,6 +29,23 @@ _FAMILIES: dict[str, list[tuple[Label, Label]]] = {
     "mail": [("spam", "ham")],
 }  # fmt: skip
 
+#: Answers that leave the verdict to someone else.
+UNDECIDED_WORDS = frozenset({
+    "check", "recheck", "review", "manual", "hold", "gray", "grey", "unsure", "uncertain",
+    "unknown", "undecided", "error", "要確認", "要目視", "要検査", "再検査", "再確認", "保留",
+    "グレー", "不明", "判定不能", "判定不可", "エラー", "△",
+})  # fmt: skip
+#: In a truth, these mark rows that nobody checked.
+UNCHECKED_WORDS = frozenset({
+    "unknown", "unchecked", "pending", "tbd", "nd", "n.d.", "not done", "not checked", "not tested",
+    "not inspected", "unlabeled", "unlabelled",
+    "未", "未検査", "未確認", "未判定", "未実施", "未検", "保留",
+})  # fmt: skip
+# The words for a pass that are heard in a factory, and seldom elsewhere.
+_OF_INSPECTION = frozenset(
+    {"ok", "良品", "良", "合格", "合", "適合", "○", "io", "i.o.", "non-defective"}
+)
+
 _SCORE_WORDS = (
     r"(?:y[ _.]?)?(?:probability|probas?|probs?|scores?|logits?|confidence|conf"
     r"|prediction|predicted|pred|p|class|確率|スコア|確信度)"
@@ -116,6 +133,12 @@ def fault_side(label: Label) -> bool | None:
         if pair.family == "fault" and key in (positive, negative):
             return bool(key == positive)
     return None
+
+
+def is_of_inspection(negative: Label, positive: Label) -> bool:
+    """Whether two classes are those of parts that pass and fail."""
+    is_defect = str(casefolded(positive)).startswith("defect")
+    return casefolded(negative) in _OF_INSPECTION or (is_defect and fault_side(negative) is False)
 
 
 def spellings(label: Label) -> list[str]:

@@ -1,15 +1,17 @@
 """Everything that hantei says, in English and Japanese."""
 
-from hantei.language.catalogues import LANGUAGES, catalogue, locale_language
-from hantei.language.messages import Message, Translator
+from hantei.language.catalogues import LANGUAGES, catalogue, entries_of, locale_language
+from hantei.language.messages import AllBut, Message, Translator
 from hantei.language.numbers import amount, figure, percent
 
 __all__ = [
     "LANGUAGES",
+    "AllBut",
     "Message",
     "Translator",
     "amount",
     "catalogue",
+    "entries_of",
     "figure",
     "locale_language",
     "percent",

@@ -8,8 +8,13 @@ LANGUAGES = ("en", "ja")
 
 
 @functools.cache
-def catalogue(lang: str) -> dict[str, str]:
-    """Every entry of one language, under dotted keys."""
+def catalogue(lang: str, terms: str = "ml") -> dict[str, str]:
+    """Every entry of one language, under dotted keys. Other `terms` put some in their own words."""
+    return entries_of(lang) if terms == "ml" else catalogue(lang) | entries_of(f"{terms}.{lang}")
+
+
+@functools.cache
+def entries_of(name: str) -> dict[str, str]:
     import tomllib
 
     def flatten(table: dict[str, object], prefix: str) -> dict[str, str]:
@@ -21,7 +26,7 @@ def catalogue(lang: str) -> dict[str, str]:
                 entries[prefix + key] = str(value)
         return entries
 
-    return flatten(tomllib.loads(Path(__file__).with_name(f"{lang}.toml").read_text("utf-8")), "")
+    return flatten(tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text("utf-8")), "")
 
 
 def locale_language() -> str:

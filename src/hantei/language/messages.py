@@ -5,13 +5,14 @@ A catalogue entry is a `str.format` template with these additions:
 - `{label:q}` quotes a value, or each of a list.
 - `{share:pct}` is a percentage, `{mass:n}` a count or a sum of weights, `{x:f}` a plain figure.
 - `{share:level}` is a percentage as it was typed. `{share:least}` and `{share:most}` are bounds.
+- `{label:parts}` names the parts of a class, as an inspector does.
 - `{rows:row|rows}` is the number with the right form of its noun.
 - `<pos_label>` is that option, spelled for the library or for the command line.
 """
 
 import re
 import string
-from typing import Any
+from typing import Any, Self
 
 from hantei.language.catalogues import catalogue
 from hantei.language.numbers import NUMBER_FORMATS, amount
@@ -24,6 +25,10 @@ _FLAGS = {
     "y_pred": "--pred",
     "y_score": "--score",
     "pos_label": "--positive",
+    "neg_label": "--negative",
+    "truth_data": "--truth-file",
+    "review=True": "--review",
+    'missing="sampled"': "--sampled",
     "sample_weight": "--weight",
     'missing="drop"': "--drop-missing",
     "lower_is_positive=True": "--lower-is-positive",
@@ -50,13 +55,28 @@ class Message:
         return Translator("en")(self)
 
 
+class AllBut(str):
+    """The label of every class but one. It is "not cat" to a program, in every language."""
+
+    __slots__ = ("label",)
+    label: object
+
+    def __new__(cls, label: object) -> Self:
+        text = super().__new__(cls, f"not {label}")
+        text.label = label
+        return text
+
+    def __getnewargs__(self) -> tuple[Any]:
+        return (self.label,)
+
+
 class Translator(string.Formatter):
     """Writes messages in one language, for a programmer or for a user of the command."""
 
-    def __init__(self, lang: str, *, command_line: bool = False) -> None:
+    def __init__(self, lang: str, *, command_line: bool = False, terms: str = "ml") -> None:
         self.lang = lang
         self.command_line = command_line
-        self.entries = catalogue(lang)
+        self.entries = catalogue(lang, terms)
 
     def __call__(self, key: str | Message, /, **fields: object) -> str:
         """The text of a message, or of a catalogue key with its fields."""
@@ -64,6 +84,13 @@ class Translator(string.Formatter):
             return self(key.key, **key.fields)
         template = re.sub(r"<([a-z_]+(?:=[^>]+)?)>", self._option, self.entries[key])
         return self.vformat(template, (), fields)
+
+    def in_terms(self, terms: str) -> "Translator":
+        return Translator(self.lang, command_line=self.command_line, terms=terms)
+
+    def label(self, label: object) -> str:
+        """A class's label as text."""
+        return self("label.all-but", label=label.label) if isinstance(label, AllBut) else str(label)
 
     def _option(self, match: re.Match[str]) -> str:
         if not self.command_line:
@@ -80,12 +107,15 @@ class Translator(string.Formatter):
             rest = len(value) - MOST_LISTED
             return self("list.more", listed=listed, rest=rest) if rest > 0 else listed
         if format_spec == "q":
-            text = str(value)
+            text = self.label(value)
             cut = text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "…"
             return self("list.quoted", text=cut)
+        if format_spec == "parts":
+            is_verdict = value in ("OK", "NG", "NOK")
+            return self("label.verdict-parts" if is_verdict else "label.parts", label=value)
         if "|" in format_spec:
             singular, plural = format_spec.split("|")
             return f"{amount(value)} {singular if value == 1 else plural}"
         if format_spec in NUMBER_FORMATS:
             return NUMBER_FORMATS[format_spec](value)
-        return format(value, format_spec) if format_spec else str(value)
+        return format(value, format_spec) if format_spec else self.label(value)

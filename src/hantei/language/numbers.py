@@ -40,9 +40,9 @@ def _outward(share: float, rounding: Callable[[float], int]) -> str:
 def amount(mass: float) -> str:
     if not math.isfinite(mass):
         return "?"
-    if mass == int(mass) and mass < 1e18:
-        return f"{int(mass):,}"
-    return f"{mass:,.1f}" if 100 <= mass < 1e18 else f"{mass:.4g}"
+    if math.isclose(mass, whole := round(float(mass)), rel_tol=1e-11) and mass < 1e18:
+        return f"{whole:,}"
+    return f"{mass:,.1f}" if 10 <= mass < 1e18 else f"{mass:.4g}"
 
 
 #: By their names in a catalogue's templates.

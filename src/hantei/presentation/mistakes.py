@@ -13,11 +13,12 @@ from hantei.arrow import Column, stacked
 from hantei.inputs.arrays import Array
 from hantei.inputs.task import Task
 from hantei.language import Translator
-from hantei.presentation.view import Analysis
+from hantei.presentation.view import Analysis, models_of
 
 
 def mistakes_table(analysis: Analysis, translate: Translator) -> pa.Table:
     """With all the input's own columns."""
+    translate = translate.in_terms(next(iter(models_of(analysis).values())).task.terms)
     if isinstance(analysis, ComparisonAnalysis):
         return _in_order(find_changes(analysis), translate)
     model = analysis.chosen.analysis if isinstance(analysis, ThresholdAnalysis) else analysis
@@ -72,7 +73,7 @@ def _answers(mistakes: Mistakes, translate: Translator) -> dict[str, Array]:
 
 
 def _label_texts(task: Task, codes: Array, translate: Translator) -> Array:
-    labels = np.array(list(map(str, task.labels)), object)
+    labels = np.array(list(map(translate.label, task.labels)), object)
     if codes.ndim == 1:
         return np.append(labels, translate("matrix.undecided")).take(codes)
     return np.array([", ".join(labels[row]) for row in codes], object)

@@ -16,7 +16,7 @@ from hantei.presentation.writing import SHEET_SUFFIXES, check_target, write_whol
 
 
 def as_data(analysis: Analysis, view: View) -> JsonObject:
-    return analysis_data(analysis, view.checks, view.translator)
+    return analysis_data(analysis, view.checks, view.of(analysis).translator)
 
 
 def as_json(analysis: Analysis, view: View) -> str:
@@ -73,7 +73,7 @@ SUFFIXES = (*_TEXT_FORMATS, ".png", ".svg", ".pdf")
 
 
 def save(analysis: Analysis, path: str | os.PathLike[str], view: View) -> None:
-    target = check_target(path, SUFFIXES, analysis.source.files)
+    target = check_target(path, SUFFIXES, analysis.source.files + analysis.source.other_files)
     suffix = target.suffix.lower()
     if suffix in _TEXT_FORMATS:
         content = _TEXT_FORMATS[suffix](analysis, view).encode(errors="backslashreplace")
@@ -92,7 +92,7 @@ def save_mistakes(
     from hantei.presentation.export import spreadsheet
     from hantei.presentation.mistakes import mistakes_table
 
-    target = check_target(path, SHEET_SUFFIXES, analysis.source.files)
+    target = check_target(path, SHEET_SUFFIXES, analysis.source.files + analysis.source.other_files)
     columns = spreadsheet.text_columns(mistakes_table(analysis, translate))
     if target.suffix.lower() == ".csv":
         write_whole(target, spreadsheet.as_csv(columns))

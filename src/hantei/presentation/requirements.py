@@ -12,7 +12,8 @@ _SIGN_NAMES = {">=": "at-least", ">": "above", "<=": "at-most", "<": "below"}
 
 def check_sentence(check: Check, translate: Translator) -> str:
     grounds = check._grounds
-    condition, (metric, estimate, model, objection) = grounds.condition, grounds.subject
+    condition = grounds.condition
+    metric, estimate, model, objection, is_weighted = grounds.subject
     subject = check.condition
     if model:
         subject = translate("check.of-model", condition=subject, model=model)
@@ -40,6 +41,7 @@ def check_sentence(check: Check, translate: Translator) -> str:
     figure = translate("check.change", name=name) if condition.diff else name
     fields = {
         "subject": subject,
+        "whose": translate("check.whose", model=model) if model else "",
         "figure": translate(f"check.{condition.end}", name=figure),
         "value": in_unit(check.value),
         "demand": translate(f"check.{_SIGN_NAMES[condition.sign]}", limit=in_unit(condition.bound)),
@@ -62,7 +64,7 @@ def check_sentence(check: Check, translate: Translator) -> str:
         is_plannable = isinstance(metric, LabelMetric) and metric.denominator and not metric.average
         has_room = condition.holds(check.value) and check.value != condition.bound
         if is_plannable and guards_worsening and has_room and not (check.passed or condition.diff):
-            keys.append("plan")
+            keys.append("plan-weighted" if is_weighted else "plan")
     return translate("list.sentences").join(translate(f"check.{key}", **fields) for key in keys)
 
 

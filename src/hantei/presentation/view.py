@@ -1,16 +1,17 @@
 """How a result is to be shown, and which of its figures."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias, get_args
 
 from hantei.analyses.comparison import ComparisonAnalysis
 from hantei.analyses.evaluation import ModelAnalysis
 from hantei.analyses.gate import Check
 from hantei.analyses.listing import asked_names
+from hantei.analyses.slices import as_shown
 from hantei.analyses.threshold import ThresholdAnalysis
 from hantei.formulas.metric import Metric
-from hantei.inputs.settings import check_choice
+from hantei.inputs.settings import Terms, check_choice
 from hantei.language import LANGUAGES, Translator, locale_language
 
 Analysis: TypeAlias = ModelAnalysis | ComparisonAnalysis | ThresholdAnalysis
@@ -34,6 +35,8 @@ class View:
     full: bool = False
     #: Which figure an image file gets.
     plot: str | None = None
+    #: The words of the result that is shown.
+    terms: Terms = "ml"
     #: Name options as the command spells them.
     command_line: bool = False
     #: The outcome of requirements, to show with the result.
@@ -47,7 +50,13 @@ class View:
 
     @property
     def translator(self) -> Translator:
-        return Translator(self.lang or locale_language(), command_line=self.command_line)
+        return Translator(
+            self.lang or locale_language(), command_line=self.command_line, terms=self.terms
+        )
+
+    def of(self, subject: "FigureSubject") -> "View":
+        """In the terms of what is shown."""
+        return replace(self, terms=next(iter(models_of(subject).values())).task.terms)
 
 
 def models_of(subject: FigureSubject) -> Mapping[str, ModelAnalysis]:
@@ -65,6 +74,15 @@ def shown_metrics(model: ModelAnalysis, *, full: bool) -> list[Metric]:
         return model.listed
     asked = [model.metric(name).key for name in asked_names(model.task, model.settings)]
     return [metric for metric in model.listed if metric.key in (*model.task.defaults.brief, *asked)]
+
+
+def trend_metrics(model: ModelAnalysis) -> list[str]:
+    """Those that are drawn over time, with any that drifts first."""
+    task = model.task
+    usual = [key for key in task.defaults.slice_columns if model.has(key)] or [model.listed[0].key]
+    drifts = sorted(model.slice_tests.drifts, key=lambda drift: drift.p_value)
+    drifting = [as_shown(task, drift.metric)[0].key for drift in drifts if drift.label is None]
+    return list(dict.fromkeys([*(key for key in drifting if key in usual), *usual]))
 
 
 def compared_metrics(comparison: ComparisonAnalysis, *, full: bool) -> list[Metric]:

@@ -6,6 +6,7 @@ from functools import cached_property
 from hantei.analyses.calibration import NetBenefit, Reliability
 from hantei.analyses.evaluation import ModelAnalysis
 from hantei.analyses.findings import Finding
+from hantei.analyses.slice_tests import Drift
 from hantei.analyses.slices import Slice, copied
 from hantei.errors import InputError
 from hantei.inputs.arrays import ArrayLike
@@ -83,8 +84,13 @@ class Evaluation(GatedResult[ModelAnalysis]):
 
     @property
     def slices(self) -> list[Slice]:
-        """The groups of each `by` column, worst first."""
+        """The groups of each `by` column: worst first, or in their own order if they have one."""
         return list(map(copied, self._analysis.slices))
+
+    @property
+    def drifts(self) -> list[Drift]:
+        """The figures that rise or fall beyond chance, over a `by` column of dates."""
+        return list(self._analysis.slice_tests.drifts)
 
     def reliability(self) -> Reliability:
         """The observed proportion at each predicted probability, by isotonic regression.

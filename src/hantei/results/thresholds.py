@@ -25,6 +25,11 @@ class _AtOnePoint:
         return self._point.threshold
 
     @property
+    def review_from(self) -> float | None:
+        """With `review=True`, scores from here up to the threshold go to a person."""
+        return self._point.analysis.task.review_from
+
+    @property
     def evaluation(self) -> Evaluation:
         """The predictions at this threshold, on the rows that it was chosen on."""
         return Evaluation(self._point.analysis)

@@ -64,6 +64,13 @@ class ShareEvidence(NamedTuple):
     def kish_size(self) -> Values:
         return WeightSums(self.mass, self.hits.squares + self.misses.squares).effective_size
 
+    def take(self, index: slice | tuple[slice, list[int]]) -> "ShareEvidence":
+        def taken(values: Values) -> Values:
+            return np.broadcast_to(values, self.mass.shape)[index]
+
+        hits, misses = (WeightSums(*map(taken, side)) for side in (self.hits, self.misses))
+        return ShareEvidence(hits, misses, taken(self.pseudo_hit), taken(self.pseudo_miss))
+
     def flipped(self) -> "ShareEvidence":
         """That of one minus the share."""
         return ShareEvidence(self.misses, self.hits, self.pseudo_miss, self.pseudo_hit)

@@ -29,10 +29,13 @@ class GroupTest(NamedTuple):
     p_value: Array
 
 
-def compare_groups(
+def group_evidence(
     metric: Metric, summary: Summary, whole: Summary, estimation: Estimation
-) -> GroupTest:
-    """`whole` has the same rows in no groups. It shows best what a pseudo-row would weigh."""
+) -> ShareEvidence:
+    """With a row for each group, and a column for each class that has figures.
+
+    `whole` has the same rows in no groups. It shows best what a pseudo-row would weigh.
+    """
     classes = summary.task.focus_classes
     if isinstance(metric, RankingMetric):
         evidence = auc_evidence(metric, summary, estimation.confidence)
@@ -56,11 +59,10 @@ def compare_groups(
                 for group, variance in zip(summary.groups(), evidence.variance, strict=True)
             ]
         )
-    test = worse_than_rest(evidence, effect)
-    return GroupTest(*(field[:, columns] for field in test))
+    return evidence.inflated(effect).take((slice(None), columns))
 
 
-def worse_than_rest(evidence: ShareEvidence, design_effect: Values = 1.0) -> GroupTest:
+def worse_than_rest(evidence: ShareEvidence, direction: int = 1) -> GroupTest:
     """For groups along the first axis.
 
     With equal weights this is Fisher's one-sided exact test, in the form of Altham (1969).
@@ -69,7 +71,10 @@ def worse_than_rest(evidence: ShareEvidence, design_effect: Values = 1.0) -> Gro
     def of_rest(values: Array) -> Values:
         return np.maximum(np.nansum(values, axis=0) - np.nan_to_num(values), 0)
 
-    own = evidence.inflated(design_effect)
+    if direction < 0:
+        _, others, p_values = worse_than_rest(evidence.flipped())
+        return GroupTest(evidence.share, 1 - others, p_values)
+    own = evidence
     hits, misses = (WeightSums(*map(of_rest, side)) for side in (own.hits, own.misses))
     pseudo_hit, pseudo_miss = (
         divide(of_rest(weight * own.mass), of_rest(own.mass))

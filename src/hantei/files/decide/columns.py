@@ -33,6 +33,7 @@ def as_in_file(request: Request, profile: Profile) -> Request:
         count=own(request.count),
         cluster=own(request.cluster),
         by=own(request.by),
+        unit=own(request.unit),
     )
 
 

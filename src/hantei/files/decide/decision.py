@@ -31,6 +31,7 @@ from hantei.files.profile.chunks import ColumnSelection
 from hantei.files.profile.profile import Profile
 from hantei.inputs.columns import Request, as_names, column_name, unknown_column
 from hantei.inputs.labels import Label
+from hantei.inputs.periods import HEAD, has_times_of_day
 from hantei.inputs.settings import Settings
 from hantei.inputs.undecided import classes_in
 from hantei.inputs.vocabulary import class_in_header
@@ -76,7 +77,7 @@ def decide(profile: Profile, given: Request, settings: Settings, *, by_threshold
     if has_one_model and evidence.vector_columns(profile, truth):
         request = with_usual_vectors(profile, request)
     elif has_one_model and len(truth) == 1:
-        by_threshold |= settings.threshold is not None
+        by_threshold |= settings.threshold is not None or settings.review_from is not None
         request, notes = with_answers(profile, request, settings, by_threshold=by_threshold)
         _refuse_absent(profile, request.names())
         doubt = None if given.truth else doubt_about_truth(profile, request)
@@ -130,7 +131,10 @@ def _wanted(profile: Profile, request: Request) -> ColumnSelection:
     labels = [name for name in labels if name not in numbers]
     groups = Request(cluster=request.cluster, by=request.by).names()
     groups = [name for name in groups if name not in numbers + labels]
-    return ColumnSelection(tuple(labels), tuple(numbers), tuple(groups))
+    slicing = [name for name in as_names(request.by) if name in groups]
+    heads = profile.head([name for name in slicing if name not in as_names(request.cluster)])
+    times = [name for name, head in heads.items() if has_times_of_day(head[:HEAD].to_pylist())]
+    return ColumnSelection(*map(tuple, (labels, numbers, groups, times, as_names(request.unit))))
 
 
 def _likely_columns(profile: Profile, request: Request) -> ColumnSelection:

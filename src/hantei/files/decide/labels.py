@@ -11,7 +11,6 @@ from hantei.files.cells import (
     DASHES,
     DITTO_MARKS,
     NONE_WORDS,
-    UNCHECKED_WORDS,
     CellValue,
     casefolded,
     is_fraction,
@@ -26,7 +25,7 @@ from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.settings import Settings
 from hantei.inputs.tags import are_tags, parse_tags
 from hantei.inputs.undecided import Undecided, undecided_answers
-from hantei.inputs.vocabulary import fault_side, known_pair, match_classes
+from hantei.inputs.vocabulary import UNCHECKED_WORDS, fault_side, known_pair, match_classes
 
 #: The label for each value of a column, or None where it is missing.
 LabelMap: TypeAlias = dict[CellValue, Label]
@@ -62,6 +61,7 @@ def missing_values(
     others: Iterable[CellValue] = (),
     *,
     is_truth: bool = False,
+    may_be_unchecked: bool = False,
 ) -> set[CellValue]:
     """The values of a column that mark a missing one. `others` are those of the other columns."""
     texts = {value: normalized(value) for value in values if isinstance(value, str)}
@@ -76,6 +76,7 @@ def missing_values(
                 is_missing = bool(rest) and not has_signs
             else:
                 is_missing = len(rest) == 2 and known_pair(rest) is not None
+                is_missing |= may_be_unchecked and texts[value].casefold() in UNCHECKED_WORDS
             if is_missing:
                 missing.add(value)
     return {None} | {value for value in missing if texts[value] not in declared}
@@ -99,14 +100,15 @@ def decide_labels(
         for name, rows in columns:
             refuse_too_many(name, rows)
         return Labels([{value: parse_tags(value) for value in rows} for _, rows in columns], {})
-    undecided = [{}, *(undecided_values(truth, rows, settings) for _, rows in preds)]
+    unchecked: LabelMap = {value: value for value in truth if isinstance(value, Undecided)}
+    undecided = [unchecked, *(undecided_values(truth, rows, settings) for _, rows in preds)]
     deciding = [
         (name, {value: n for value, n in rows.items() if value not in others})
         for (name, rows), others in zip(columns, undecided, strict=True)
     ]
     for name, rows in columns:
         refuse_too_many(name, rows)
-    maps, merged = _decide_classes(deciding, settings.labels)
+    maps, merged = _decide_classes(deciding, settings)
     return Labels(list(map(dict.__or__, maps, undecided)), merged)
 
 
@@ -130,15 +132,26 @@ def _answer_key(value: CellValue) -> Label:
 
 
 def _decide_classes(
-    columns: Sequence[tuple[Name, Mapping[CellValue, float]]], declared: Sequence[Label] | None
+    columns: Sequence[tuple[Name, Mapping[CellValue, float]]], settings: Settings
 ) -> Labels:
+    declared = settings.labels
+    may_be_unchecked = settings.is_sampled or settings.neg_label is not None
     counts: list[dict[CellValue, float]] = []
     missing: list[set[CellValue]] = []
     for name, rows in columns:
         others = (value for _, other in columns for value in other)
         # A word that the model answers too is a class, such as "unknown".
-        is_truth = not missing and not any(_has_unchecked_word(pred) for _, pred in columns[1:])
-        missing.append(missing_values(rows, set(declared or ()), others, is_truth=is_truth))
+        is_answered = any(_has_unchecked_word(pred) for _, pred in columns[1:])
+        is_truth = not missing and (may_be_unchecked or not is_answered)
+        missing.append(
+            missing_values(
+                rows,
+                {*(declared or ()), settings.neg_label},
+                others,
+                is_truth=is_truth,
+                may_be_unchecked=may_be_unchecked,
+            )
+        )
         refuse_ditto_marks(name, rows)
         counts.append({value: n for value, n in rows.items() if value not in missing[-1]})
     maps = [{value: parse_label(value) for value in rows} for rows in counts]
@@ -305,10 +318,13 @@ def in_terms_of(settings: Settings, found: Collection[Label]) -> Settings:
         text, parsed = normalized(str(given)), parse_label(given)
         return text if has_text and (text in found or parsed not in found) else parsed
 
-    positive = settings.pos_label
-    if positive is not None:
-        positive = own(positive)
-        if positive not in found and (match := match_classes([positive], found)[0]) is not None:
-            positive = match
+    def matched(given: Label) -> Label:
+        label = None if given is None else own(given)
+        if label is None or label in found:
+            return label
+        (match,) = match_classes([label], found)
+        return label if match is None else match
+
     labels = settings.labels and tuple(map(own, settings.labels))
-    return replace(settings, labels=labels, pos_label=positive)
+    positive, negative = matched(settings.pos_label), matched(settings.neg_label)
+    return replace(settings, labels=labels, pos_label=positive, neg_label=negative)

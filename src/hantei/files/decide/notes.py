@@ -30,6 +30,7 @@ def roles_note(request: Request) -> Message:
         "weight": request.weight,
         "count": request.count,
         "cluster": request.cluster,
+        "unit": request.unit,
     }
     named = [Message(f"reading.{role}", names=names) for role, names in roles.items() if names]
     return Message("reading.roles", roles=named)

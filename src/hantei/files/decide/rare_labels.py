@@ -24,7 +24,8 @@ def refuse_mistyped_labels(columns: Columns, settings: Settings) -> None:
     coded = label_columns(columns)
     labels = {label for column in coded for label in classes_in(column.values)}
     if (
-        settings.labels
+        settings.neg_label is not None
+        or settings.labels
         or settings.task
         or has_tags(columns.truth)
         or not 2 < len(labels) <= _MOST_LABELS

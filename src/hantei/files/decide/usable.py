@@ -42,6 +42,7 @@ def without_unusable(
     is_lone = len(scores) == 1 and profile.numbers(scores[0]).widths <= {None}
     actual = evidence.classes_of(profile, truth, is_truth=True)
     is_binary = len(settings.labels or actual) <= 2 and settings.task != "multiclass"
+    has_kinds = settings.neg_label is not None
 
     def without_scores(note: str) -> tuple[Answers, list[Message]]:
         return Answers([pred], []), [
@@ -57,19 +58,21 @@ def without_unusable(
     if not are_scores_needed:
         is_in_words = any(profile.numbers(name).words > profile.rows / 2 for name in scores)
         # Naming the predictions is the way to judge them alone, on the rows without a score too.
-        is_spare = missing_rows > 0 and bool(named.pred) and settings.missing == "error"
+        is_spare = missing_rows > 0 and bool(named.pred) and not settings.drops_missing
         if missing_rows == profile.rows or is_in_words or is_spare:
             return without_scores("reading.unreadable")
-        if is_lone and not is_binary and settings.task != "binary":
+        if is_lone and not (is_binary or has_kinds) and settings.task != "binary":
             return without_scores("reading.lone-score")
 
     values = profile.labels(pred)
     predicted = evidence.classes_of(profile, pred)
     declared = set(map(class_key, undecided_values(profile.labels(truth), values, settings)))
-    undecided = _third_answers(predicted - declared, actual) if is_binary else []
+    undecided = _third_answers(predicted - declared, actual) if is_binary and not has_kinds else []
     if not named.pred and not predicted and UNCALCULATED not in values:
         return Answers([], scores), [Message("reading.no-pred", column=pred)]
-    if by_threshold and (undecided or None in map(class_key, values)):
+    if by_threshold and settings.is_sampled:  # The sample was drawn within the predictions.
+        return answers, []
+    if by_threshold and (undecided or has_kinds or None in map(class_key, values)):
         return Answers([], scores), [Message("reading.partial-pred", column=pred)]
     if undecided and is_lone and settings.task is None:
         value = next(value for value in values if class_key(value) == undecided[0])

@@ -1,7 +1,7 @@
 """What every format gives: named columns, in batches of consecutive records."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -48,6 +48,8 @@ class FileTable(ABC):
         self.own_names = list(names)
         #: Columns with one value for the whole table: its partition, or its sheet.
         self.constants = dict(content.partition)
+        #: Columns of another table. Each gives its cells for some records, or for the first few.
+        self.joined: Mapping[str, Callable[[range | None], Column]] = {}
         #: The records above the header, by what they are.
         self.above: dict[str, list[int]] = {}
         #: See `Header.fault`.
@@ -63,7 +65,11 @@ class FileTable(ABC):
 
     @property
     def names(self) -> list[str]:
-        return self.own_names + [name for name in self.constants if name not in self.own_names]
+        return [
+            *self.own_names,
+            *(name for name in self.constants if name not in self.own_names),
+            *self.joined,
+        ]
 
     @cached_property
     def name_keys(self) -> set[str]:
@@ -77,7 +83,7 @@ class FileTable(ABC):
         """The line on which each record starts."""
         return records
 
-    def batches(self, names: Sequence[str]) -> Iterator[Batch]:
+    def batches(self, names: Sequence[str], to_the_hour: Collection[str] = ()) -> Iterator[Batch]:
         """The named columns, however this table spells them. One that it lacks is blank."""
         with self.content.naming_errors(*self.parser_errors):
             known = self.names
@@ -92,7 +98,11 @@ class FileTable(ABC):
                 columns = {}
                 for name, spellings in spelled.items():
                     if spellings in stored:
-                        columns[name] = plain_column(batch.columns[spellings])
+                        columns[name] = plain_column(
+                            batch.columns[spellings], to_the_hour=name in to_the_hour
+                        )
+                    elif spellings in self.joined:
+                        columns[name] = self.joined[spellings](batch.records)
                     else:
                         constant = pa.scalar(self.constants.get(spellings), pa.string())
                         columns[name] = pa.repeat(constant, len(batch.records))
@@ -105,6 +115,7 @@ class FileTable(ABC):
         stored_names = [name for name in names if name in stored]
         with self.content.naming_errors(*self.parser_errors):
             found = self.parse_head(stored_names) if stored_names else {}
+            found |= {name: self.joined[name](None) for name in names if name in self.joined}
             return {name: plain_column(found.get(name, pa.nulls(0))) for name in names}
 
     def parse_head(self, names: Sequence[str]) -> dict[str, Column]:

@@ -1,26 +1,28 @@
 """A parsed batch in a compact form: labels as codes, and numbers with their spellings."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from hantei.arrow import Column, as_mask, as_text, is_numeric, is_text, is_vector
+from hantei.arrow import Column, as_mask, as_text, bytes_of, is_numeric, is_text, is_vector
 from hantei.files.cells import BLANK, CAPTION, EXAMPLE, NOTE, is_blank, parse_caption
 from hantei.files.names import LONGEST_HEADING, describes_a_column, name_key
 from hantei.files.parse.table import Batch, FileTable
 from hantei.files.profile.numerals import Numerals, Spelling, read_numerals
 from hantei.inputs.arrays import Array, any_in_row
 from hantei.inputs.columns import column_name
+from hantei.inputs.ids import Ids, read_ids
 from hantei.inputs.labels import Categorical, encode
+from hantei.inputs.periods import coded_by_hour
 
 _ODD_FIRST_CELL = "|".join(f"(?:{pattern})" for pattern in (BLANK, CAPTION, NOTE, EXAMPLE))
 # Among more labels than this in one batch, only blanks are looked for.
 _MOST_LABELS_SEARCHED = 1000
+_MOST_BLANKS_SEARCHED = 5000
 
 
 class ColumnSelection(NamedTuple):
@@ -30,6 +32,9 @@ class ColumnSelection(NamedTuple):
     numbers: tuple[str, ...] = ()
     #: Slices and clusters. They are coded like labels, but may have any number of values.
     groups: tuple[str, ...] = ()
+    #: Those of `groups` that hold times of day, and are read to the hour.
+    times: tuple[str, ...] = ()
+    ids: tuple[str, ...] = ()
 
     def __or__(self, other: "ColumnSelection") -> "ColumnSelection":
         pairs = zip(self, other, strict=True)
@@ -47,6 +52,7 @@ class Chunk:
     numbers: Mapping[str, Numerals]
     #: Columns as they were parsed, where any were asked for.
     cells: Mapping[str, Column]
+    ids: Mapping[str, Ids]
 
     def records_of(self, rows: Array) -> Array:
         if isinstance(self.records, range):
@@ -67,32 +73,40 @@ class Chunk:
             labels={name: column.take(rows) for name, column in self.labels.items()},
             numbers={name: column.take(rows) for name, column in self.numbers.items()},
             cells={name: column.take(rows) for name, column in self.cells.items()},
+            ids={name: column.take(rows) for name, column in self.ids.items()},
         )
 
     @property
     def bytes(self) -> int:
         coded = [c.codes.nbytes + 64 * len(c.values) for c in self.labels.values()]
         numbers = [a.nbytes for c in self.numbers.values() for a in (c.values, *c.written.values())]
-        return sum(coded) + sum(numbers)
+        return sum(coded) + sum(numbers) + sum(ids.values.nbytes for ids in self.ids.values())
 
 
 def read_chunk(
     table: FileTable, batch: Batch, wanted: ColumnSelection, cells: Collection[str]
 ) -> Chunk:
     columns = batch.columns
+
+    def coded(name: str) -> Categorical:
+        if name in wanted.times:
+            return coded_by_hour(columns[name], column_name(name))
+        return _coded(columns[name], name)
+
     return Chunk(
         table,
         batch.records,
-        {name: _coded(columns[name], name) for name in wanted.labels + wanted.groups},
+        {name: coded(name) for name in wanted.labels + wanted.groups},
         {name: read_numerals(columns[name]) for name in wanted.numbers},
         {name: columns[name] for name in cells},
+        {name: read_ids(columns[name], column_name(name)) for name in wanted.ids},
     )
 
 
 def _coded(column: Column, name: str) -> Categorical:
     called = column_name(name)
     if is_text(column) and len(column) and pc.max(pc.binary_length(column)).as_py() == 1:
-        letters = _bytes_of(column)
+        letters = bytes_of(column)
         if len(letters) == len(column) and not column.null_count:
             # Labels of one byte, as 0 and 1 are, need no hashing.
             lowest = letters.min()
@@ -101,18 +115,7 @@ def _coded(column: Column, name: str) -> Categorical:
     return encode(as_text(column) if is_vector(column) else column, called, fractions=True)
 
 
-def _bytes_of(text: Column) -> Array:
-    """The bytes of all the cells, end to end."""
-    _, offsets, data = text.buffers()
-    ends = np.frombuffer(offsets, np.int32 if text.type == pa.string() else np.int64)
-    start = ends[text.offset]
-    stop = ends[text.offset + len(text)]
-    return np.frombuffer(data or b"", np.uint8)[start:stop]
-
-
-def suspect_records(
-    chunk: Chunk, batch: Batch, labels: Collection[str], *, is_first: bool
-) -> Array:
+def suspect_records(chunk: Chunk, batch: Batch, labels: Sequence[str], *, is_first: bool) -> Array:
     """The records that may be no data, by what each shows in the few columns that are read."""
     suspect = np.zeros(len(batch.records), bool)
     suspect[np.fromiter(batch.ragged, np.intp) - batch.records.start] = True
@@ -124,7 +127,11 @@ def suspect_records(
             value is None or (is_searched and _is_odd(value, headings)) for value in coded.values
         ]
         if any(odd):
-            suspect |= np.array(odd)[coded.codes]
+            is_odd = np.array(odd)[coded.codes]
+            # So many are the rows of a truth that was checked on a sample, and need no closer look.
+            is_unchecked = name == labels[0] and np.count_nonzero(is_odd) > _MOST_BLANKS_SEARCHED
+            if not (is_unchecked and sum(odd) == 1 and len(labels) + len(chunk.numbers) > 1):
+                suspect |= is_odd
         # The first row may describe the columns.
         if is_first and isinstance(first := coded.values[coded.codes[0]], str):
             suspect[0] |= describes_a_column(first)
@@ -151,5 +158,5 @@ def _odd_first_cells(column: Column) -> Array:
 
 def _has_only_digits(text: Column) -> bool:
     """A check of the bytes' range, which spares the usual column of IDs and dates a slow search."""
-    data = _bytes_of(text)
+    data = bytes_of(text)
     return bool(len(data)) and data.min() >= ord("-") and data.max() <= ord("9")

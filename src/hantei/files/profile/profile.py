@@ -178,13 +178,16 @@ class Profile:
         self, cells: Sequence[str] = (), of: FileTable | None = None
     ) -> Iterator[tuple[Chunk, Batch]]:
         wanted = self._wanted or ColumnSelection()
-        names = [*wanted.labels, *wanted.numbers, *wanted.groups, *cells]
+        names = [*wanted.labels, *wanted.numbers, *wanted.groups, *wanted.ids, *cells]
+        to_the_hour = set(wanted.times).difference(cells)
 
         def batches() -> Generator[tuple[int, Batch]]:
             for number, table in enumerate(self.tables):
                 first = [] if table.first_column is None else [table.first_column]
                 if of in (None, table):
-                    yield from ((number, batch) for batch in table.batches(names + first))
+                    yield from (
+                        (number, batch) for batch in table.batches(names + first, to_the_hour)
+                    )
 
         for number, batch in prefetched(batches()):
             table = self.tables[number]

@@ -10,6 +10,7 @@ from hantei.presentation.compose import opening
 from hantei.presentation.compose.explanation import explanation_section
 from hantei.presentation.compose.illustrations import figure_section, figure_sections
 from hantei.presentation.compose.matrix import matrix_sections, undecided_sections
+from hantei.presentation.compose.opening import checked_sections
 from hantei.presentation.compose.slices import slice_sections
 from hantei.presentation.document import Bullets, DisplayTable, Paragraph, Part, Section
 from hantei.presentation.view import View, compared_metrics
@@ -43,6 +44,7 @@ def comparison_sections(comparison: ComparisonAnalysis, view: View) -> list[Sect
         sections += figure_sections(["precision_recall", "calibration"], comparison, view)
         everything = _difference_tables(comparison, translate, full=True)
         sections.append(Section("appendix", everything, translate("page.metrics")))
+    sections += checked_sections(comparison.first, translate)
     for model in comparison.models.values():
         sections += undecided_sections(model, view)
     sections += slice_sections(comparison.models, view)

@@ -12,7 +12,7 @@ from hantei.presentation.compose.matrix import (
     matrix_sections,
     undecided_sections,
 )
-from hantei.presentation.compose.opening import finding_list, reading, verdict
+from hantei.presentation.compose.opening import checked_sections, finding_list, reading, verdict
 from hantei.presentation.compose.overview import points_table, sliding_overview
 from hantei.presentation.compose.slices import slice_sections
 from hantei.presentation.compose.tables import classes_section, metrics_section, mistakes_sections
@@ -35,7 +35,7 @@ def evaluation_sections(model: ModelAnalysis, view: View) -> tuple[list[Section]
         overview, slider = _with_slider(model, view)
     else:
         overview = _without_slider(model, view)
-    sections += [*overview, *undecided_sections(model, view)]
+    sections += [*overview, *undecided_sections(model, view), *checked_sections(model, translate)]
     if view.is_illustrated:
         sections += mistakes_sections(model, translate)
     sections += [
@@ -53,11 +53,14 @@ def _with_slider(model: ModelAnalysis, view: View) -> tuple[list[Section], Slide
     ranking = model.summary.rankings[0].unlinked()
     candidates = ThresholdCandidates.of(ranking, ranking.table())
     thresholds = usual_thresholds(candidates, model.settings.prevalence)
-    points = {name: model.at_threshold(threshold) for name, threshold in thresholds.items()}
+    points = {
+        name: model.at_threshold(threshold, model.task.review_from)
+        for name, threshold in thresholds.items()
+    }
     initial = model if model.summary.predictions else None
     sections, slider = sliding_overview(model, model, initial, points, view)
     # On a thinned curve the counts are exact, but these need not be the very best points.
-    if not ranking.is_partial:
+    if not ranking.is_partial and model.task.review_from is None:
         note = Paragraph(translate("page.points-note"), "aside")
         table = points_table(points, translate)
         sections.append(Section("body", [[table, note]], translate("page.points")))

@@ -18,6 +18,7 @@ def figure_section(
     role: Role = "body",
     height: float = 3.5,
     column: str | None = None,
+    metric: str | None = None,
 ) -> Section:
     """A layout leaves the figure out if the data does not allow it."""
     # This loads Matplotlib, which a report without figures must not wait for.
@@ -28,7 +29,7 @@ def figure_section(
     curves = sum(len(model.summary.rankings) for model in models_of(subject).values())
     if name in _CURVES and curves > MOST_CURVES:
         caption += translate("list.sentences") + translate("page.weakest-lines", lines=MOST_CURVES)
-    figure = Figure(name, drawing(name, subject, view, column), height)
+    figure = Figure(name, drawing(name, subject, view, column, metric), height)
     return Section(role, [[figure]], translate(f"page.{name}"), caption)
 
 
@@ -40,7 +41,8 @@ def main_figures(analysis: Analysis, view: View) -> list[Section]:
     elif isinstance(analysis, ThresholdAnalysis):
         names = ["scores", "thresholds", "roc"]
     *_, model = models_of(analysis).values()
-    names += ["calibration", "slices"] if model.settings.calibration else ["slices"]
+    names += ["calibration"] if model.settings.calibration else []
+    names += ["trend" if any(column.period for column, _ in model.slicings) else "slices"]
     return [figure_section(name, analysis, view) for name in names]
 
 

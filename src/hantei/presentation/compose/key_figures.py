@@ -76,7 +76,7 @@ def slider(
     initial_cells = initial.summary.positive_counts.four
     stops: dict[float, SliderStop] = {}
     distances: dict[float, tuple[float, bool]] = {}
-    for models in (along_thresholds(scored), named, [initial]):
+    for models in (along_thresholds(scored, initial.task.review_from), named, [initial]):
         for model in models:
             threshold = model.task.threshold
             if threshold is None or math.isnan(threshold):

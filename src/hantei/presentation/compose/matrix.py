@@ -37,7 +37,7 @@ def matrix_sections(model: ModelAnalysis, view: View) -> list[Section]:
         return MatrixCell(text, truth == pred, share, name)
 
     def axis(name: str, last: list[str]) -> MatrixAxis:
-        labels = list(map(str, task.labels))
+        labels = list(map(translate.label, task.labels))
         headings = [translate(f"matrix.{name}", label=label) for label in labels]
         return MatrixAxis(translate(f"matrix.{name}-axis"), labels + last, headings + last)
 

@@ -9,11 +9,14 @@ import numpy as np
 from hantei.analyses.evaluation import ModelAnalysis
 from hantei.analyses.findings import Finding
 from hantei.formulas import label
+from hantei.inputs.good_against_rest import good_word
+from hantei.inputs.labels import Label
 from hantei.inputs.task import Task
-from hantei.language import Message, Translator
+from hantei.inputs.vocabulary import fault_side
+from hantei.language import Message, Translator, amount, percent
 from hantei.presentation.compose.left_out import left_out_sentence
-from hantei.presentation.document import Bullets, Paragraph
-from hantei.presentation.wording import number, rule
+from hantei.presentation.document import Bullets, DisplayTable, Paragraph, Section
+from hantei.presentation.wording import number, rule, threshold_text
 
 _MOST_SLICE_FINDINGS = 3
 
@@ -26,6 +29,7 @@ def reading(
         _source_sentence(model),
         *model.source.notes,
         *left_out_sentence(model.source),
+        *_case_sentences(model),
         *_element_sentence(model),
         *_ignored_sentence(model),
         *_task_sentences(model.task, with_threshold),
@@ -35,8 +39,14 @@ def reading(
 
 
 def _source_sentence(model: ModelAnalysis) -> Message:
-    key = "reading.weighted-rows" if model.summary.design.is_weighted else "reading.rows"
+    source, key = model.source, "reading.rows"
+    if source.units:
+        key = "reading.unit-rows"
+    elif model.summary.design.is_weighted and not source.checked:
+        key = "reading.weighted-rows"
     size = Message(key, rows=int(model.summary.size))
+    if source.checked:
+        size = Message("reading.checked-rows", size=size, of=sum(s.rows for s in source.checked))
     # Reports get passed around, so they leave out the folders.
     files = [Path(name).name for name in model.source.files]
     if not files:
@@ -45,6 +55,44 @@ def _source_sentence(model: ModelAnalysis) -> Message:
         files[0] if len(files) == 1 else Message("reading.files", files=len(files), first=files[:1])
     )
     return Message("reading.source", source=name, size=size)
+
+
+def _case_sentences(model: ModelAnalysis) -> Iterator[Message]:
+    """How the rows of the input became the cases that are counted."""
+    source = model.source
+    if source.join:
+        yield Message(
+            "reading.truth-joined", file=Path(source.join.file).name, column=source.join.column
+        )
+    if source.units:
+        yield Message("reading.units", **source.units._asdict())
+
+
+def checked_sections(model: ModelAnalysis, translate: Translator) -> list[Section]:
+    """Where the truth was checked on a sample, the share of each prediction."""
+    if not (strata := model.source.checked):
+        return []
+    header = [translate(f"checked.{key}") for key in ("prediction", "rows", "checked", "share")]
+    rows = [
+        [
+            translate("matrix.undecided")
+            if own.prediction is None
+            else translate.label(own.prediction),
+            amount(own.rows),
+            amount(own.checked),
+            percent(own.checked / own.rows),
+        ]
+        for own in strata
+    ]
+    note = Paragraph(translate("checked.note", rows=sum(own.rows for own in strata)), "aside")
+    return [
+        Section(
+            "body",
+            [[DisplayTable(header, rows, "<>>>"), note]],
+            translate("checked.title"),
+            needs_title=True,
+        )
+    ]
 
 
 def _element_sentence(model: ModelAnalysis) -> Iterator[Message]:
@@ -75,13 +123,18 @@ def _score_sentences(model: ModelAnalysis) -> Iterator[Message]:
 
 def _task_sentences(task: Task, with_threshold: bool) -> Iterator[Message]:
     if task.has_positive:
-        yield Message("reading.positive", label=task.positive)
+        if task.positive not in ("positive", "陽性"):
+            yield Message("reading.positive", label=task.positive)
     else:
         key = "reading.classes" if task.is_single_label else "reading.multilabel"
         yield Message(key, classes=len(task.labels))
     if task.is_one_vs_rest:
         rest = [label for label, same in task.synonyms.items() if same == task.input_labels[0]]
         yield Message("reading.rest", labels=rest)
+    elif task.has_kinds:
+        kinds = [label for label, same in task.synonyms.items() if same == task.input_labels[1]]
+        kinds = [label for label in kinds if not fault_side(label)]
+        yield from [Message("reading.kinds", labels=sorted(kinds, key=str))] if kinds else []
     elif 0 < len(task.synonyms) <= 2:
         yield Message(
             "reading.synonyms", words=list(task.synonyms), same=list(task.synonyms.values())
@@ -96,8 +149,19 @@ def _task_sentences(task: Task, with_threshold: bool) -> Iterator[Message]:
         yield Message("reading.highest")
     if task.predicted_by is None and with_threshold:
         yield Message("reading.no-threshold")
-    if task.lacks_positive:
+    if task.review_from is not None and with_threshold:
+        yield Message("reading.review", rule=rule(task, threshold_text(task.review_from)))
+    if task.is_single_label and (good := _good_among_kinds(task)) is not None:
+        yield Message("reading.good-among-kinds", good=good)
+    elif task.lacks_positive:
         yield Message("reading.no-positive")
+
+
+def _good_among_kinds(task: Task) -> Label | None:
+    """The word for a pass, where reading the others as defects is likely to be what is wanted."""
+    if not task.has_positive:
+        return good_word(task.labels)
+    return task.positive if task.is_one_vs_rest and fault_side(task.positive) is False else None
 
 
 def verdict(model: ModelAnalysis, translate: Translator) -> str:
@@ -112,7 +176,9 @@ def verdict(model: ModelAnalysis, translate: Translator) -> str:
         decided = model.metric("coverage").ratio(model.summary)
         rows = decided.of - decided.part
         sentences.append(translate("verdict.undecided", rows=rows, share=rows / decided.of))
-    return translate("list.sentences").join(sentences)
+    sentence = translate("list.sentences").join(sentences)
+    is_estimated = model.source.checked and model.summary.design.is_weighted
+    return translate("verdict.estimated", sentence=sentence) if is_estimated else sentence
 
 
 def _classes_verdict(model: ModelAnalysis, translate: Translator) -> str:
@@ -140,9 +206,9 @@ def _binary_verdict(model: ModelAnalysis, translate: Translator) -> str:
         "pos": float(cells.positives),
         "neg": float(cells.negatives),
     }
-    return translate(
-        "verdict.binary", fnr=fnr, fpr=fpr, positive=positive, negative=negative, **counts
-    )
+    key = "binary" if cells.positives and cells.negatives else "no-negatives"
+    key = "verdict." + (key if cells.positives else "no-positives")
+    return translate(key, fnr=fnr, fpr=fpr, positive=positive, negative=negative, **counts)
 
 
 def finding_list(findings: Sequence[Finding], translate: Translator) -> Bullets:

@@ -28,6 +28,8 @@ def sliding_overview(
         initial = points["youden"]
         note = translate("page.stand-in", rule=rule(initial.task))
     curves = ["roc", "precision_recall", "thresholds", "calibration"]
+    if scored.task.terms == "inspection":  # Both of these have the two error rates.
+        curves = ["thresholds", "det", *(["calibration"] if scored.settings.calibration else [])]
     if scored.settings.calibration:
         curves.append("decision_curve")
     sections = [
@@ -36,12 +38,14 @@ def sliding_overview(
         figure_section("scores", analysis, view, role="overview", height=3.1),
         *figure_sections(curves, analysis, view),
     ]
+    # The slider moves the threshold, and leaves any lower one where it is.
     return sections, slider(scored, initial, points.values(), translate, note)
 
 
 def points_table(points: Mapping[str, ModelAnalysis], translate: Translator) -> DisplayTable:
     first = next(iter(points.values()))
-    metrics = [first.metric("recall"), first.metric("precision")]
+    keys = ("fnr", "fpr") if first.task.terms == "inspection" else ("recall", "precision")
+    metrics = list(map(first.metric, keys))
     rows = []
     for name, model in points.items():
         counts = model.summary.positive_counts

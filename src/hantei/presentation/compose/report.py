@@ -15,6 +15,7 @@ _MOST_FILES_IN_TITLE = 2
 
 
 def compose(analysis: Analysis, view: View) -> Document:
+    view = view.of(analysis)
     translate = view.translator
     if isinstance(analysis, ModelAnalysis):
         kind = "report"
@@ -34,7 +35,9 @@ def compose(analysis: Analysis, view: View) -> Document:
 def _requirements(view: View) -> Section:
     translate = view.translator
     failed = sum(not check.passed for check in view.checks)
-    key = "check.failed" if failed else "check.passed"
+    key = "check.passed"
+    if failed:
+        key = "check.failed" if len(view.checks) > 1 else "check.failed-alone"
     heading = Paragraph(translate(key, failed=failed, checks=len(view.checks)), "heading")
     outcomes = Bullets([check_sentence(check, translate) for check in view.checks])
     return Section("requirements", [[heading, outcomes]])

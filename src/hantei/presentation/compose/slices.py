@@ -3,13 +3,15 @@
 from collections.abc import Mapping, Sequence
 
 from hantei.analyses.evaluation import ModelAnalysis
-from hantei.analyses.slices import Slice, leading_key
+from hantei.analyses.slices import Slice, as_shown, leading_key
 from hantei.formulas.metric import Metric
 from hantei.inputs.groups import SliceColumn
+from hantei.inputs.periods import MOST_PERIODS
+from hantei.inputs.task import Task
 from hantei.language import Translator, amount
 from hantei.presentation.compose.illustrations import figure_section
 from hantei.presentation.document import DisplayTable, Paragraph, Part, Section
-from hantei.presentation.view import MOST_SLICES_DRAWN, View
+from hantei.presentation.view import MOST_SLICES_DRAWN, View, trend_metrics
 from hantei.presentation.wording import title, with_interval
 
 MOST_SLICES_SHOWN = 12
@@ -20,8 +22,15 @@ def slice_sections(models: Mapping[str, ModelAnalysis], view: View) -> list[Sect
     *_, last = models.values()
     sections = []
     for column, _ in last.slicings:
+        if not any(part.column == column.name for part in last.slices):
+            continue
         section = Section("body", _tables(models, column, view))
-        if view.is_illustrated:
+        if view.is_illustrated and column.period:
+            sections += [
+                figure_section("trend", models, view, column=column.name, metric=key)
+                for key in trend_metrics(last)
+            ]
+        elif view.is_illustrated:
             line_height = 0.22 if len(models) == 1 else 0.44
             height = 1.3 + line_height * min(len(column.groups), MOST_SLICES_DRAWN)
             figure = figure_section("slices", models, view, height=height, column=column.name)
@@ -35,12 +44,17 @@ def _tables(
 ) -> list[list[Part]]:
     translate = view.translator
     *_, last = models.values()
+    models = {name: m for name, m in models.items() if column in (own for own, _ in m.slicings)}
     by_model = {
         name: {part.value: part for part in model.slices if part.column == column.name}
         for name, model in models.items()
     }
     *_, slices = (list(by_value.values()) for by_value in by_model.values())
-    shown = slices if view.full else slices[:MOST_SLICES_SHOWN]
+    shown = slices
+    if not view.full:
+        shown = _latest(slices) if column.is_ordered else slices[:MOST_SLICES_SHOWN]
+    where = translate(f"slice.{column.period or 'column'}", column=column.name)
+    size_key = "checked.checked" if last.source.checked else "calibration.rows"
 
     def table(metrics: Sequence[Metric], *, is_first: bool) -> list[Part]:
         figures = [(name, metric) for metric in metrics for name in models]
@@ -52,28 +66,47 @@ def _tables(
                 for name, metric in figures
             ]
             keys = [metric.key for metric in metrics]
-            flag = _flag(part, keys, translate, is_first_table=is_first)
-            rows.append([value, amount(part.rows), *estimates, flag])
+            flag = _flag(part, keys, last.task, translate, is_first_table=is_first)
+            size = amount(part.rows)
+            if column.is_kinds and len(models) == 1:
+                size = "/".join(map(amount, part["fnr"].fraction or ()))
+            rows.append([value, size, *estimates, flag])
         titles = [name or title(metric, translate) for name, metric in figures]
-        header = [column.name, translate("calibration.rows"), *titles, ""]
+        is_of_misses = column.is_kinds and len(models) == 1
+        header = [
+            column.name,
+            translate("slice.missed" if is_of_misses else size_key),
+            *titles,
+            "",
+        ]
         body = DisplayTable(header, rows, "<" + ">" * (len(figures) + 1) + "<")
         if len(models) > 1:
             metric_name = title(metrics[0], translate)
-            heading = translate("slice.title-of", column=column.name, metric=metric_name)
+            heading = translate("slice.title-of", column=where, metric=metric_name)
         elif is_first:
-            heading = translate("slice.title", column=column.name)
+            key = "slice.title-in-order" if column.is_ordered else "slice.title"
+            heading = translate(key, column=where)
         else:
             return [body]
         return [Paragraph(heading, "heading"), body]
 
-    metrics = _shown_metrics(models, slices, view)
+    if column.is_kinds:
+        metrics = [last.metric(key) for key in slices[0].metrics if key != "recall"]
+    else:
+        metrics = _shown_metrics(models, slices, view)
     step = 2 if len(models) == 1 else 1
     tables = [
         table(metrics[at : at + step], is_first=not at) for at in range(0, len(metrics), step)
     ]
     notes = []
     if len(shown) < len(slices):
-        notes.append(translate("slice.more", shown=len(shown), slices=len(slices)))
+        notes.append(
+            translate(
+                "slice.latest" if column.is_ordered else "slice.more",
+                shown=len(shown),
+                slices=len(slices),
+            )
+        )
     if column.is_binned:
         notes.append(translate("slice.cut", column=column.name))
     has_whole_range = any(
@@ -87,6 +120,12 @@ def _tables(
     return tables
 
 
+def _latest(slices: list[Slice]) -> list[Slice]:
+    """Of very many in order, the last ones and any that are flagged."""
+    first = len(slices) - MOST_PERIODS
+    return [part for at, part in enumerate(slices) if at >= first or part.flagged]
+
+
 def _shown_metrics(
     models: Mapping[str, ModelAnalysis], slices: Sequence[Slice], view: View
 ) -> list[Metric]:
@@ -94,7 +133,9 @@ def _shown_metrics(
     *_, last = models.values()
     shared = [key for key in slices[0].metrics if all(model.has(key) for model in models.values())]
     _, second = last.task.defaults.slice_columns
-    flagged = [deficit.metric for part in slices for deficit in part.worse]
+    flagged = [
+        as_shown(last.task, deficit.metric)[0].key for part in slices for deficit in part.worse
+    ]
     asked = [
         last.metric(name).key for name in (*(last.settings.only or ()), *last.settings.metrics)
     ]
@@ -103,10 +144,13 @@ def _shown_metrics(
     return list(map(last.metric, keys))
 
 
-def _flag(item: Slice, keys: Sequence[str], translate: Translator, *, is_first_table: bool) -> str:
+def _flag(
+    item: Slice, keys: Sequence[str], task: Task, translate: Translator, *, is_first_table: bool
+) -> str:
     """A deficit in one class has no column of its own, so the first table marks it."""
     is_marked = any(
-        deficit.metric in keys or (deficit.label is not None and is_first_table)
+        as_shown(task, deficit.metric)[0].key in keys
+        or (is_first_table and (deficit.label is not None or "roc_auc" not in item.metrics))
         for deficit in item.worse
     )
     return translate("slice.worse") if is_marked else ""

@@ -11,12 +11,13 @@ from hantei.formulas.metric import Metric
 from hantei.language import Translator
 from hantei.presentation.compose.explanation import explanation_section
 from hantei.presentation.compose.matrix import matrix_sections
-from hantei.presentation.compose.opening import finding_list, reading, verdict
+from hantei.presentation.compose.opening import checked_sections, finding_list, reading, verdict
 from hantei.presentation.compose.overview import points_table, sliding_overview
+from hantei.presentation.compose.slices import slice_sections
 from hantei.presentation.compose.tables import metrics_section, mistakes_sections
 from hantei.presentation.document import Bullets, Paragraph, Passage, Section, Slider
 from hantei.presentation.view import View
-from hantei.presentation.wording import number, rule, title
+from hantei.presentation.wording import number, rule, threshold_text, title
 from hantei.uncertainty.guarantees import rows_needed
 
 
@@ -48,6 +49,8 @@ def threshold_sections(
         sections += matrix_sections(chosen.analysis, view)
     if chosen:
         sections.append(metrics_section(chosen.analysis, view, also=chosen.objective))
+        sections += slice_sections({"": chosen.analysis}, view)
+    sections += checked_sections(result.overall, translate)
     sections.append(Section("opening", [[_small_print(result, translate)]]))
     if chosen and (view.explain or view.is_illustrated):
         sections.append(explanation_section(chosen.analysis, translate))
@@ -57,6 +60,13 @@ def threshold_sections(
 def _headline(point: OperatingPoint, translate: Translator) -> str:
     task = point.analysis.task
     called = translate("point.chosen", rule=rule(task), label=task.positive)
+    if task.review_from == task.threshold:
+        called += translate("list.sentences") + translate("point.no-review")
+    elif task.review_from is not None:
+        lower = rule(task, threshold_text(task.review_from))
+        called += translate("list.sentences") + translate(
+            "point.review", rule=lower, label=task.labels[0]
+        )
     return called + translate("list.sentences") + verdict(point.analysis, translate)
 
 
@@ -68,7 +78,8 @@ def _guarantee_lines(result: ThresholdAnalysis, translate: Translator) -> Iterat
             conditions = [
                 _condition_text(constraint, translate) for constraint in result.goal.constraints
             ]
-            key = "point.kept" if point.guarantees else "point.kept-in-sample"
+            key = "point.kept-together" if len(conditions) > 1 else "point.kept"
+            key = key if point.guarantees else "point.kept-in-sample"
             yield translate(key, conditions=conditions, level=result.overall.settings.confidence)
         if point.objective:
             yield _cross_validation_line(point, point.objective, translate)
@@ -98,7 +109,7 @@ def _error_free_line(point: OperatingPoint, translate: Translator) -> str:
     error_rate = 1 - guarantee.bound
     next_power_of_ten = 0.1 ** (math.floor(-math.log10(error_rate)) + 1)
     bound = translate(
-        f"point.{point.name}-guarantee",
+        f"point.{point.name}-{'sampled' if model.summary.design.is_weighted else 'guarantee'}",
         bound=error_rate,
         level=guarantee.confidence,
         goal=next_power_of_ten,
@@ -126,6 +137,8 @@ def _small_print(result: ThresholdAnalysis, translate: Translator) -> Paragraph:
         notes.append(translate("point.adjusted", prevalence=prevalence))
     if any(point.guarantees for point in points):
         notes.append(translate("guarantee.assumes"))
+        if result.overall.summary.design.is_weighted:
+            notes.append(translate("guarantee.sampled"))
     notes += dict.fromkeys(translate(point.withheld) for point in points if point.withheld)
     if any(point.objective for point in points):
         notes.append(translate("point.ties"))

@@ -16,6 +16,7 @@ from hantei.analyses.threshold import OperatingPoint, ThresholdAnalysis
 from hantei.counts.cells import Cells
 from hantei.formulas.calibration import ECE_BINS
 from hantei.inputs.labels import Label
+from hantei.inputs.source import Source
 from hantei.language import Translator
 from hantei.presentation.view import Analysis
 from hantei.uncertainty.estimate import Difference, Estimate
@@ -45,7 +46,7 @@ def _finite(value: float | None) -> float | None:
 
 
 def _label(label: Label) -> str | int | None:
-    return label if label is None or isinstance(label, str | int) else str(label)
+    return label if label is None or isinstance(label, int) else str(label)
 
 
 def _estimate(estimate: Estimate, translate: Translator) -> JsonObject:
@@ -86,6 +87,23 @@ def _matrix(matrix: Cells | None) -> JsonObject:
     return {"confusion": None, "confusion_cells": list(map(list, cells))}
 
 
+def _cases(source: Source) -> JsonObject:
+    data: JsonObject = {}
+    if join := source.join:
+        lists = {
+            name: getattr(join, name) for name in ("without_truth", "without_answer", "repeated")
+        }
+        data["join"] = {name: {"rows": own.number, "ids": own.first} for name, own in lists.items()}
+    if source.units:
+        data["units"] = source.units._asdict()
+    if source.checked:
+        data["sampled"] = [
+            {"prediction": _label(own.prediction), "rows": own.rows, "checked": own.checked}
+            for own in source.checked
+        ]
+    return data
+
+
 def _task(model: ModelAnalysis) -> JsonObject:
     left_out = [
         {"file": part.file, "sheet": part.sheet, "reason": part.reason, "lines": part.lines}
@@ -98,6 +116,7 @@ def _task(model: ModelAnalysis) -> JsonObject:
         "rows_dropped": model.source.dropped,
         "rows_ignored": model.source.ignored,
         "left_out": left_out,
+        **_cases(model.source),
         "labels": list(map(_label, model.task.labels)),
         "positive": _label(model.task.positive),
         "lower_is_positive": model.task.lower_is_positive,
@@ -111,6 +130,7 @@ def _evaluation(model: ModelAnalysis, translate: Translator) -> JsonObject:
     data = {
         **_task(model),
         "threshold": _finite(model.task.threshold),
+        "review_from": _finite(model.task.review_from),
         **_matrix(model.summary.matrix),
         "metrics": _estimates(model.estimates(model.listed), translate),
         "classes": {
@@ -118,6 +138,10 @@ def _evaluation(model: ModelAnalysis, translate: Translator) -> JsonObject:
         },
         "findings": _findings(model.findings, translate),
         "slices": [_slice(item, translate) for item in model.slices],
+        "drifts": [
+            drift._replace(label=_label(drift.label))._asdict()
+            for drift in model.slice_tests.drifts
+        ],
     }
     if model.task.has_undecided:
         answers = model.source.undecided[:_MOST_ANSWERS]
@@ -190,8 +214,10 @@ def _choice(point: OperatingPoint, translate: Translator) -> JsonObject:
     return {
         "name": point.name,
         "threshold": _finite(point.threshold),
+        "review_from": _finite(point.analysis.task.review_from),
         **_matrix(point.analysis.summary.matrix),
         "metrics": _estimates(point.estimates, translate),
+        "slices": [_slice(item, translate) for item in point.analysis.slices],
         "cross_validated": cross_validated,
         "guarantee": dict(guarantees[0]) if guarantees else None,
         "guarantees": guarantees,

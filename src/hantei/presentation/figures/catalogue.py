@@ -10,11 +10,12 @@ from hantei.errors import InputError
 from hantei.language import Translator
 from hantei.presentation.document import Drawing
 from hantei.presentation.figures import curves, intervals, matrix, probabilities
+from hantei.presentation.figures.trend import trend
 from hantei.presentation.view import Analysis, FigureSubject, View, models_of
 
 
 def _figures(
-    view: View, column: str | None
+    view: View, column: str | None, metric: str | None
 ) -> dict[str, Callable[[FigureSubject, Translator, Axes], Axes]]:
     return {
         "calibration": probabilities.calibration,
@@ -27,14 +28,21 @@ def _figures(
         "scores": curves.scores,
         "slices": functools.partial(intervals.slices, column=column),
         "thresholds": curves.thresholds,
+        "trend": functools.partial(trend, column=column, metric=metric),
     }
 
 
-def drawing(name: str, subject: FigureSubject, view: View, column: str | None = None) -> Drawing:
-    figures = _figures(view, column)
+def drawing(
+    name: str,
+    subject: FigureSubject,
+    view: View,
+    column: str | None = None,
+    metric: str | None = None,
+) -> Drawing:
+    figures = _figures(view, column, metric)
     if name not in figures:
         raise InputError("unknown-plot", plot=name, plots=list(figures))
-    return functools.partial(figures[name], subject, view.translator)
+    return functools.partial(figures[name], subject, view.of(subject).translator)
 
 
 def named_drawing(analysis: Analysis, view: View) -> Drawing:

@@ -112,6 +112,9 @@ def _mark_threshold(ax: Axes, subject: FigureSubject) -> None:
     model = _operating_point(subject)
     if model and model.task.threshold is not None and math.isfinite(model.task.threshold):
         ax.axvline(model.task.threshold, color="#222222", linewidth=1, gid="marker")
+    lower = model.task.review_from if model else None
+    if lower is not None and math.isfinite(lower):
+        ax.axvline(lower, color="#222222", linewidth=1, linestyle=":")
 
 
 def roc(subject: FigureSubject, translate: Translator, ax: Axes | None) -> Axes:
@@ -178,7 +181,9 @@ def scores(subject: FigureSubject, translate: Translator, ax: Axes | None) -> Ax
         values = line.ranking.as_given(table.scores).astype(float)
         for side, mass in enumerate((table.neg, table.pos)):
             name = translate(
-                "plot.class", label=short(line.model.task.labels[side]), rows=mass.sum()
+                "plot.class",
+                label=short(translate.label(line.model.task.labels[side])),
+                rows=mass.sum(),
             )
             bars = ax.stairs(
                 *_histogram(values, mass), fill=len(series) == 1, label=line.labelled(name)
@@ -212,7 +217,9 @@ def thresholds(subject: FigureSubject, translate: Translator, ax: Axes | None) -
     ax = axes(ax)
     for number, line in enumerate(series):
         curve, prevalence = line.curve, line.model.settings.prevalence
-        for colour, metric in enumerate(map(find_label_metric, ("recall", "precision", "f1"))):
+        is_of_parts = line.model.task.terms == "inspection"
+        keys = ("fnr", "fpr") if is_of_parts else ("recall", "precision", "f1")
+        for colour, metric in enumerate(map(find_label_metric, keys)):
             name = title(metric, translate)
             if metric.adjusted_prevalence(prevalence):
                 name += f" ({translate('report.at-prevalence', prevalence=prevalence)})"

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from matplotlib.axes import Axes
 
 from hantei.analyses.comparison import ComparisonAnalysis
-from hantei.analyses.slices import leading_key, slice_name, worst_first
+from hantei.analyses.slices import as_shown, leading_key, slice_name, worst_first
 from hantei.errors import InputError
 from hantei.inputs.columns import check_known
 from hantei.language import Translator, amount
@@ -68,9 +68,17 @@ def slices(
         check_known([column], dict.fromkeys(item.column for item in last.slices))
     if not items:
         raise InputError("nothing-to-draw")
-    flagged = [deficit.metric for item in items for deficit in item.worse if deficit.label is None]
+    flagged = [
+        as_shown(last.task, deficit.metric)[0].key
+        for item in items
+        for deficit in item.worse
+        if deficit.label is None
+    ]
     shown = last.metric(metric or next(iter(flagged), leading_key(items[0])))
-    items = (worst_first(items, shown) if metric else items)[:MOST_SLICES_DRAWN]
+    is_ordered = all(own.is_ordered for own, _ in last.slicings if column in (None, own.name))
+    if not (is_ordered and len(items) <= MOST_SLICES_DRAWN) and (metric or is_ordered):
+        items = worst_first(items, shown)
+    items = items[:MOST_SLICES_DRAWN]
     ax = axes(ax)
     if len(models) == 1:
         for style, is_worse in enumerate((False, True)):
@@ -107,6 +115,8 @@ def differences(subject: FigureSubject, translate: Translator, ax: Axes | None) 
     # Only metrics in which a rise is a gain stand beside the verdict's.
     metrics = compared_metrics(subject, full=False)
     metrics = [metric for metric in metrics if metric.direction > 0 or metric == subject.primary]
+    if subject.first.task.terms == "inspection" and subject.has("fnr"):
+        metrics = list(dict.fromkeys([subject.primary, *map(subject.metric, ("fnr", "fpr"))]))
     for number, (name, found) in enumerate(subject.differences(metrics).items()):
         rows = {
             at + _dodge(number, len(candidates)): difference for at, difference in enumerate(found)
@@ -116,5 +126,7 @@ def differences(subject: FigureSubject, translate: Translator, ax: Axes | None) 
     ax.update_datalim([(0, 0)])
     ax.autoscale_view(scaley=False)
     _name_rows(ax, [title(metric, translate) for metric in metrics])
+    if all(metric.is_rate for metric in metrics):
+        ax.xaxis.set_major_formatter(percent_ticks())
     model = short(candidates[0]) if len(candidates) == 1 else translate("mistakes.model")
     return finish(ax, f"{model} − {short(subject.baseline)}", "", "best", grid="x")

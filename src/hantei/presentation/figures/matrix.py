@@ -70,11 +70,12 @@ def confusion(
             image, ax=ax, shrink=0.8, label=name, ticks=ticks, format=percent_ticks()
         )
         colour_bars.append(bar.ax)
-    answers = [*matrix.labels, translate("matrix.undecided")][: matrix.cells.width]
+    labels = list(map(translate.label, matrix.labels))
+    answers = [*labels, translate("matrix.undecided")][: matrix.cells.width]
     if rows == "truth":
-        _name_classes(ax, answers, matrix.labels, is_written_in)
+        _name_classes(ax, answers, labels, is_written_in)
     else:
-        _name_classes(ax, matrix.labels, answers, is_written_in)
+        _name_classes(ax, labels, answers, is_written_in)
     across, down = translate("plot.predicted"), translate("plot.actual")
     if rows != "truth":
         across, down = down, across

@@ -1,0 +1,104 @@
+"""A truth that was checked on a random sample within each prediction (Begg and Greenes 1983)."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from hantei.errors import InputError
+from hantei.inputs.arrays import Array
+from hantei.inputs.columns import Columns
+from hantei.inputs.labels import Categorical, without_unused
+from hantei.inputs.missing import uneven_checking
+from hantei.inputs.numbers import read_numbers
+from hantei.inputs.preparation import tasks_of
+from hantei.inputs.settings import Settings
+from hantei.inputs.source import CheckedShare
+from hantei.inputs.undecided import UNCHECKED, Undecided
+from hantei.language import Message
+
+
+class Sample(NamedTuple):
+    #: The checked rows, each weighted by 1 over the share of its stratum that was checked.
+    columns: Columns
+    shares: tuple[CheckedShare, ...]
+    #: How the share checked differs between slices, if it does.
+    unlike: Message | None
+
+
+def as_sample(columns: Columns, settings: Settings) -> Sample:
+    truth = columns.truth
+    if not isinstance(truth, Categorical):
+        raise InputError("sampled-needs-labels")
+    is_checked = ~truth.equals(UNCHECKED)
+    if not is_checked.any():
+        raise InputError("none-checked", name=truth.name)
+    count = None if columns.count is None else columns.count.values
+    refusal = InputError("sampled-needs-verdicts")
+    for strata in _possible_strata(columns, settings):
+        rows = np.bincount(strata.codes, count, len(strata.values))
+        checked = np.bincount(strata.codes, is_checked if count is None else is_checked * count)
+        if not checked.all():
+            value = strata.values[int(checked.argmin())]
+            refusal = InputError("stratum-unchecked", value=value, rows=rows[checked.argmin()])
+            continue
+        by_answer, by_slice = uneven_checking(columns, is_checked, strata, rows > checked)
+        if by_answer is None:
+            weight = (rows / checked)[strata.codes]
+            shares = _shares(columns, settings, strata, rows, checked)
+            return Sample(_weighted(columns, weight, is_checked), shares, by_slice)
+        refusal = InputError("not-sampled-at-random", how=by_answer)
+    raise refusal
+
+
+def _possible_strata(columns: Columns, settings: Settings) -> Iterator[Categorical]:
+    """Each model's predictions, and then all of them together. The sample followed one of those."""
+    verdicts = [pred for pred in columns.preds.values() if isinstance(pred, Categorical)]
+    yield from verdicts
+    for own in () if verdicts else (settings, replace(settings, threshold=None, review_from=None)):
+        for model, task in tasks_of(columns, own).items():
+            score = columns.scores[model]
+            if (pred := task.predict(task.read_scores(score.values))) is not None:
+                labels = [*task.labels, Undecided(None)]
+                verdicts.append(without_unused(Categorical(score.name, pred, labels)))
+                yield verdicts[-1]
+    if len(columns.models) > 1 and len(verdicts) > 1:
+        yield _crossed(verdicts[: len(columns.models)])
+
+
+def _crossed(columns: Sequence[Categorical]) -> Categorical:
+    shape = [len(column.values) for column in columns]
+    found, codes = np.unique(
+        np.ravel_multi_index([c.codes for c in columns], shape), return_inverse=True
+    )
+    values = [
+        " / ".join(str(column.values[code]) for column, code in zip(columns, own, strict=True))
+        for own in zip(*np.unravel_index(found, shape), strict=True)
+    ]
+    return Categorical(columns[0].name, codes, values)
+
+
+def _weighted(columns: Columns, factor: Array, is_checked: Array) -> Columns:
+    if is_checked.all():
+        return columns
+    rows = np.flatnonzero(is_checked)
+    checked, factor = columns.take(rows), factor[rows]
+    weight = factor if checked.weight is None else factor * checked.weight.values
+    squares = None if checked.squares is None else checked.squares * factor**2
+    return replace(checked, weight=read_numbers(weight, "sample_weight"), squares=squares)
+
+
+def _shares(
+    columns: Columns, settings: Settings, strata: Categorical, rows: Array, checked: Array
+) -> tuple[CheckedShare, ...]:
+    shares = []
+    score = columns.scores.get("")
+    for code, value in enumerate(strata.values):
+        lowest, highest = -np.inf, np.inf
+        if score is not None and score.values.ndim == 1 and not settings.logits:
+            own = score.values[strata.codes == code]
+            lowest, highest = own.min().item(), own.max().item()
+        answer = value.answer if isinstance(value, Undecided) else value
+        shares.append(CheckedShare(answer, int(rows[code]), int(checked[code]), lowest, highest))
+    return tuple(sorted(shares, key=lambda share: (share.weight, str(share.prediction))))
