@@ -64,6 +64,40 @@ def inspection():
     (HERE / "inspection.csv").write_bytes(text.encode("cp932"))
 
 
+def factory(parts=12_000):
+    """Two images of each part, and the results of re-inspecting some parts in another file."""
+    random, kinds = np.random.default_rng(17), np.array(["キズ", "汚れ", "欠け"])
+    minutes = np.sort(random.integers(8 * 7 * 24 * 60, size=parts))
+    is_defect, kind = random.random(parts) < 0.06, random.choice(3, parts, p=[0.5, 0.3, 0.2])
+    # The lens gets dirty, so good parts score ever higher. A defect shows on one side.
+    signal = random.normal(size=(parts, 2)) + 0.9 * (minutes / minutes.max())[:, None]
+    signal[np.arange(parts), random.integers(2, size=parts)] += (
+        is_defect * np.array([5.6, 3.9, 6])[kind]
+    )
+    score = (1 / (1 + np.exp(-1.2 * (signal - 3)))).round(3)
+    ids = np.array([f"{number:05}" for number in range(1, parts + 1)])
+    times = np.datetime64("2026-04-06T00:00") + minutes.astype("timedelta64[m]")
+    images = pl.DataFrame(
+        {
+            "製品ID": ids.repeat(2),
+            "日時": pl.Series(times.repeat(2).astype("datetime64[ms]")).dt.strftime(
+                "%Y/%-m/%-d %-H:%M"
+            ),
+            "面": ["表", "裏"] * parts,
+            "AI判定": np.array(["OK", "要確認", "NG"])[np.digitize(score.ravel(), [0.45, 0.6])],
+            "異常度": score.ravel(),
+        }
+    )
+    is_checked = (score.max(axis=1) >= 0.45) | (random.random(parts) < 0.25)
+    checked = pl.DataFrame({"製品ID": ids, "目視結果": np.where(is_defect, kinds[kind], "良品")})
+    for name, title, table in (
+        ("machine.csv", "検査機ログ（合成データ）", images),
+        ("reinspection.csv", "再検査記録（合成データ）", checked.filter(is_checked)),
+    ):
+        text = title + "," * (table.width - 1) + "\r\n" + table.write_csv(line_terminator="\r\n")
+        (HERE / name).write_bytes(text.encode("cp932"))
+
+
 def prompts(questions=400):
     random, topics = np.random.default_rng(3), ["billing", "delivery", "returns", "account"]
 
@@ -91,4 +125,5 @@ def prompts(questions=400):
 if __name__ == "__main__":
     breast_cancer()
     inspection()
+    factory()
     prompts()
