@@ -7,7 +7,7 @@ GROUPS = {
     "areas": "core", "shapes": "core", "curves": "core", "counts": "core", "inputs": "core",
     "weighted": "core", "growth": "core", "dropin": "dropin", "analyses": "analyses",
     "breadth": "analyses", "commands": "processes", "formats": "processes", "scale": "scale",
-    "shortcuts": "shortcuts", "tensors": "tensors",
+    "shortcuts": "shortcuts", "tensors": "tensors", "inspection": "inspection",
 }  # fmt: skip
 
 if __name__ == "__main__":

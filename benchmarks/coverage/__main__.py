@@ -6,7 +6,7 @@ import os
 
 os.environ["OMP_NUM_THREADS"] = "1"  # The cores go to the cells instead.
 
-from benchmarks.coverage import comparisons, designs, guarantees, intervals, outputs
+from benchmarks.coverage import comparisons, designs, guarantees, inspection, intervals, outputs
 
 STUDIES = {
     "designs": designs,
@@ -14,6 +14,7 @@ STUDIES = {
     "outputs": outputs,
     "guarantees": guarantees,
     "comparisons": comparisons,
+    "inspection": inspection,
 }
 
 if __name__ == "__main__":
