@@ -84,6 +84,7 @@ def test_a_usual_name_is_found_and_only_a_typo_gets_a_suggestion():
     truth, score = oracles.scored(50)
     ev = evaluate(truth, y_score=score)
     assert (ev["pr_auc"], ev["見逃率"], ev["虚報率"]) == (ev["ap"], ev["fnr"], ev["fpr"])
+    assert ev["macro_f1"] == ev["mean_dice"] == ev["f1_macro"] != ev["f1"]
     for name, code in [
         ("recal", "unknown-metric-near"),
         *((n, "unknown-metric") for n in ("gini", "lift", "fdr")),

@@ -172,3 +172,44 @@ def test_a_bad_value_is_placed_in_its_image():
     truth[2, 1, 5], logits[2, 1, 5, 0] = 0, np.nan
     with pytest.raises(InputError, match="Item 2, element 75"):
         evaluate(truth, y_score=np.moveaxis(logits, -1, 1).copy(), ignore=255, only="accuracy")
+
+
+MASKS = np.random.default_rng(0).random((2, 3, 20, 20)) < 0.4
+
+
+@pytest.mark.parametrize(
+    ("truth", "options", "code"),
+    [
+        (MASKS, {"y_score": MASKS * 0.9}, "which-mask-task"),
+        (MASKS[:, 0] * 255, {"y_pred": MASKS[:, 1] * 1}, "padding-or-foreground"),
+        (
+            np.array([[1, 0, -1], [0, 1, 1]]),
+            {"y_score": np.ones((2, 3)), "ignore": -1},
+            "ignored-entries",
+        ),
+        ([0, 1, 2, 1], {"y_pred": [0, 1, 2, -100], "ignore": -100}, "padding-in-predictions"),
+    ],
+)
+def test_what_could_be_read_two_ways_is_asked(truth, options, code):
+    with pytest.raises(InputError) as refusal:
+        evaluate(truth, **options)
+    assert refusal.value.code == code
+
+
+def test_a_class_axis_of_the_truth_runs_over_labels():
+    ev = evaluate(MASKS, y_score=MASKS * 0.9, class_axis=1)
+    assert (ev.task, ev.rows, len(ev.labels)) == ("multilabel", 800, 3)
+
+
+def test_a_batch_as_long_as_there_are_classes_is_read_like_the_earlier_ones():
+    batches = [tagged((5, length), seed=length) for length in (6, 4)]
+    totals = Accumulator(ignore=255), Accumulator(ignore=255, class_axis=-1)
+    for total in totals:
+        for truth, logits in batches:
+            total.update(truth, y_score=logits)
+    oracles.assert_same(*(total.result().to_dict() for total in totals), 1e-12)
+
+
+def test_punctuation_is_a_tag_of_tokens():
+    tags = [["NN", "NN", "."], ["VB", "-", "."]]
+    assert evaluate(tags, tags).classes["."]["recall"].fraction == (2, 2)

@@ -80,8 +80,7 @@ def test_all_six_traits_at_once(source, tables, parts):
         zip(["OK", "要確認", "NG"], parts.groupby("verdict").size(), strict=True)
     )
     wrong = ev.mistakes("en", "pandas")
-    missed = bad.index[bad.verdict == 0]
-    assert sorted(wrong["製品ID"][: len(missed)]) == sorted(missed)
+    assert sorted(wrong["製品ID"][wrong.mistake == "miss"]) == sorted(bad.index[bad.verdict == 0])
 
 
 def test_the_chosen_thresholds_give_the_same_counts_when_applied(parts):

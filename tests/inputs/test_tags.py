@@ -110,3 +110,38 @@ def test_a_frame_and_a_file_agree_or_both_ask(tmp_path, truth, pred):
 
 def test_tidy_labels_stay_as_they_were_given():
     assert evaluate(np.array(["1", "2", "x"]), ["1", "2", "2"]).labels == ("1", "2", "x")
+
+
+def test_null_among_lists_is_missing_and_repeats_are_asked_about(write):
+    def lines(truth, pred):
+        return "".join(
+            json.dumps({"label": t, "pred": p}) + "\n" for t, p in zip(truth, pred, strict=True)
+        )
+
+    with pytest.raises(InputError, match="missing value") as refusal:
+        evaluate(data=write(lines(TRUTH, [None, *PRED[1:]]), "null.jsonl"))
+    assert "abstain" not in str(refusal.value)
+    with pytest.raises(InputError, match="no prediction"):
+        compare(TRUTH, {"old": PRED, "new": [None, *PRED[1:]]})
+    tokens = [["O", "O", "B-PER"], ["O"]]
+    with pytest.raises(InputError, match="repeat a label"):
+        evaluate(data=write(lines(tokens, tokens), "tokens.jsonl"))
+
+
+def test_replies_take_the_truths_spelling():
+    assert evaluate(["art", "news", "tech", "art"], ["Art", "news", "TECH", "art"])["accuracy"] == 1
+    assert evaluate(TRUTH, [[tag.title() for tag in row] for row in TRUTH])["accuracy"] == 1
+    with pytest.raises(InputError, match="differ only by case"):
+        evaluate(["a", "b", "c", "a"], ["A", "b", "c", "a"])
+
+
+@pytest.mark.parametrize("abstain", [None, "*"])
+def test_yes_and_true_are_one_answer(abstain):
+    ev = evaluate([True, False] * 10, ["True", "no"] + ["yes", "no"] * 9, abstain=abstain)
+    assert (ev["recall"], ev["accuracy"]) == (1, 1)
+
+
+def test_the_first_of_a_list_is_a_field_in_memory_too():
+    records = [{"gold": n % 2, "reply": {"choices": [{"text": n % 4 // 3}]}} for n in range(8)]
+    for data in (records, pd.DataFrame(records)):
+        assert evaluate("gold", "reply.choices.0.text", data=data)["recall"] == 0.5

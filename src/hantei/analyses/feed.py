@@ -17,13 +17,15 @@ from hantei.analyses.plain_batches import (
 from hantei.analyses.stream import BatchStream
 from hantei.analyses.stream_task import StreamTask
 from hantei.errors import InputError
-from hantei.inputs.arrays import ArrayLike
+from hantei.inputs.arrays import ArrayLike, is_tensor
 from hantei.inputs.columns import Columns, Request, lone, read_columns
 from hantei.inputs.elements import FIRST_AXIS, first_axis_clusters
 from hantei.inputs.inference import FEWEST_ROWS_TO_INFER
 from hantei.inputs.labels import Categorical
 from hantei.inputs.reading import read_input, screened
 from hantei.inputs.records import as_frame
+from hantei.inputs.settings import Settings
+from hantei.inputs.shapes import axes_that_fit
 
 
 class Expected:
@@ -88,12 +90,26 @@ class Feed:
     stream: BatchStream
     queue: BatchQueue = field(default_factory=BatchQueue)
     _expected: Expected | None = None
+    _class_axis: int | None = None
+
+    def _settings_for(self, truth: ArrayLike, score: ArrayLike) -> Settings:
+        """Where a sequence is as long as there are classes, earlier batches show the axis."""
+        settings = self.stream.settings
+        if not (is_tensor(score) and is_tensor(truth) and 2 < score.ndim == truth.ndim + 1):
+            return settings
+        axes = axes_that_fit(tuple(truth.shape), tuple(score.shape), None)
+        if len(axes) == 1:
+            self._class_axis = axes[0]
+        elif settings.class_axis is None:
+            return replace(settings, class_axis=self._class_axis)
+        return settings
 
     def add(self, request: Request, data: object) -> None:
         """The general way. A batch that is refused changes nothing."""
         self.stream.check_room()
         frame = None if data is None else as_frame(data, request.roles())
-        batch = read_input(request, frame, self.stream.settings, self.stream.known.representative)
+        settings = self._settings_for(request.truth, request.scores.get(""))
+        batch = read_input(request, frame, settings, self.stream.known.representative)
         self.settled().add(batch)
 
     def add_plain(self, truth: ArrayLike, pred: ArrayLike, score: ArrayLike) -> bool:
@@ -101,7 +117,11 @@ class Feed:
         stream = self.stream
         seen = stream.known.representative
         batch = as_plain(
-            truth, pred, score, stream.settings, seen is not None and seen.is_elementwise
+            truth,
+            pred,
+            score,
+            self._settings_for(truth, score),
+            seen is not None and seen.is_elementwise,
         )
         if batch is None:
             return False

@@ -68,8 +68,6 @@ def _wrong_margin(rows: Rows) -> Array:
     margin = np.zeros(len(rows))
     if rows.score is not None:
         margin = task.wrong_margin(rows.truth, pred, rows.score)
-    if task.terms == "inspection" and task.has_positive:  # Every miss before any false alarm.
-        margin = np.arctan(margin) + 4 * (rows.truth == 1)
     return np.where(pred == len(task.labels), -np.inf, margin) if task.has_undecided else margin
 
 

@@ -140,8 +140,9 @@ class StreamTask:
         if not needs_probabilities:
             raise InputError("task-changed")
         names = asked_names(task, self.settings)
-        of_losses = (name for name in names if metric_for(name, task).needs.losses)
-        raise InputError("needs-probabilities", metric=list(of_losses)[-1])
+        losses = {name: metric_for(name, task).needs.losses for name in names}
+        needing = [n for n in names if any(loss.needs_probabilities for loss in losses[n])]
+        raise InputError("needs-probabilities", metric=needing[-1])
 
     def __add__(self, other: "StreamTask") -> "StreamTask":
         if other.representative is None:

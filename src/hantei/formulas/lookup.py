@@ -24,14 +24,15 @@ FORMULA_MODULES = (label, ranking, losses, top_k, calibration)
 
 _AVERAGED = re.compile(r"(.+?)_(macro|micro|weighted|samples|ovr_weighted|ovr|ovo)")
 _WITH_PARAMETER = re.compile(r"([a-z_]+?)_?(\d*\.?\d+)(_[a-z]+)?")
-_USUAL_AVERAGES = {"miou": "iou_macro", "mean_iou": "iou_macro"}
+_USUAL_AVERAGES = {"miou": "iou_macro", "mean_iou": "iou_macro", "mean_dice": "f1_macro"}
+_AVERAGE_FIRST = re.compile(r"^(macro|micro|weighted)_(f\d+|precision|recall|auc|iou)$")
 
 
 @functools.lru_cache(maxsize=512)
 def find_metric(name: str, kind: type[Task] = BinaryTask) -> Metric:
     """The metric that `name` means for this kind of task."""
     spelled = _spelling(str(name))
-    spelled = _USUAL_AVERAGES.get(spelled, spelled)
+    spelled = _USUAL_AVERAGES.get(spelled) or _AVERAGE_FIRST.sub(r"\2_\1", spelled)
     match = _AVERAGED.fullmatch(spelled)
     stem, suffix = match.groups() if match else (spelled, None)
     return _entry(stem, name).for_task(kind, suffix)

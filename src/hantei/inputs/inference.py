@@ -115,6 +115,9 @@ def _classes(
 ) -> Task:
     """`preds` hold only the answers that decide."""
     _refuse_identifiers(truth, preds)
+    for pred in preds if -100 in (settings.ignore or ()) else ():
+        if -100 in pred.values:
+            raise InputError("padding-in-predictions", name=pred.name)
     if settings.neg_label is not None:
         _refuse_padding(
             truth, preds, truth.values, set(settings.labels or settings.names_by_number)
@@ -124,15 +127,18 @@ def _classes(
         word: same for pred in preds for word, same in synonyms_between(truth, pred).items()
     }
     preds = [pred._replace(values=[synonyms.get(v, v) for v in pred.values]) for pred in preds]
+    named = settings.names_by_number.keys() - set(settings.ignore or ())
+    if settings.labels is None and set(truth.values) == {0, 255} and not columns.scores:
+        _refuse_padding(truth, preds, [], {*named, settings.pos_label})
     labels = _declared(truth, preds, settings.labels) or _observed(truth, preds, columns)
     labels = [int(label) if isinstance(label, float) else label for label in labels]
     if settings.labels is None:
-        if named := settings.names_by_number.keys() - set(settings.ignore or ()):
+        if named:
             labels += sorted(named - set(labels))
             labels = sorted(labels) if all(isinstance(v, int) for v in labels) else labels
         for score in columns.scores.values():
             labels = with_scored_classes(labels, score)
-        _refuse_padding(truth, preds, labels, named)
+        _refuse_padding(truth, preds, labels, {*named, settings.pos_label})
     given = synonyms.get(settings.pos_label, settings.pos_label)
 
     if len(labels) > 2 and settings.task == "binary" and given is not None:
@@ -178,14 +184,18 @@ def _scale_of(labels: list[Label]) -> Array | None:
 
 
 def _refuse_padding(
-    truth: Categorical, preds: list[Categorical], labels: list[Label], named: set[int]
+    truth: Categorical, preds: list[Categorical], labels: list[Label], named: set[Label]
 ) -> None:
     """The values that PyTorch and segmentation masks give to rows that are to be ignored."""
     for code in {-100, 255}.intersection(truth.values) - named:
         is_predicted = any(code in pred.values for pred in preds)
         if not is_predicted and not {code - 1, code + 1}.intersection(labels):
+            is_mask = set(truth.values) == {0, 255}
             raise InputError(
-                "padding-label", row=truth.first_row(code), name=truth.name, value=code
+                "padding-or-foreground" if is_mask else "padding-label",
+                row=truth.first_row(code),
+                name=truth.name,
+                value=code,
             )
 
 

@@ -14,6 +14,7 @@ from hantei.inputs.columns import Columns, Target, column_name
 from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.numbers import Numbers, check_weights, read_numbers
 from hantei.inputs.settings import Settings
+from hantei.inputs.tags import has_tags
 from hantei.inputs.undecided import (
     UNCHECKED,
     abstains_on_missing,
@@ -213,6 +214,7 @@ def assess_missing(
         unscored=_unanswered(incomplete.scores, incomplete),
         lack_only_truth=not any(map(_has_missing, incomplete.required()[1:])),
         lack_only_predictions=isinstance(incomplete.truth, Categorical)
+        and not has_tags(incomplete.truth)
         and not any(map(_has_missing, replace(incomplete, preds={}).required())),
     )
 

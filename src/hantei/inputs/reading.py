@@ -13,7 +13,7 @@ from hantei.inputs.ignoring import without_ignored
 from hantei.inputs.labels import Categorical
 from hantei.inputs.settings import Settings
 from hantei.inputs.shapes import class_axis_of, is_elementwise
-from hantei.inputs.tags import are_tags, has_tags, parse_tags, read_tags
+from hantei.inputs.tags import are_tags, has_tags, read_tags, tags_by_value
 
 
 def read_input(
@@ -47,7 +47,7 @@ def screened(columns: Columns, settings: Settings, like: Columns | None = None) 
         return columns
 
     def tagged(target: Categorical) -> Categorical:
-        return target.renamed(list(map(parse_tags, target.values)))
+        return target.renamed(list(tags_by_value(target.values).values()))
 
     preds = {m: tagged(p) if isinstance(p, Categorical) else p for m, p in columns.preds.items()}
     return replace(columns, truth=tagged(columns.truth), preds=preds)

@@ -20,7 +20,7 @@ def as_frame(data: object, names: Iterable[object] = ()) -> dict[Hashable, Array
     paths = [name for name in names if isinstance(name, str) and name not in columns]
     for header in list(columns):
         if any(path.startswith(f"{header}.") for path in paths):
-            columns = _fields(as_list(columns[header]), f"{header}.") | columns
+            columns = _fields([{header: v} for v in as_list(columns[header])], "") | columns
     return columns
 
 
@@ -36,5 +36,8 @@ def _fields(records: Sequence[object], prefix: str) -> dict[Hashable, ArrayLike]
             values = [None if isinstance(value, Mapping) else value for value in values]
             if all(value is None for value in values):
                 continue
+        firsts = [value[0] if isinstance(value, list) and value else None for value in values]
+        if any(isinstance(first, Mapping) for first in firsts):
+            columns |= _fields(firsts, f"{name}.0.")
         columns[name] = values
     return columns

@@ -11,6 +11,9 @@ from hantei.language import Message
 
 Shape = tuple[int, ...]
 
+# An axis of a binary volume that is no longer than this might run over labels instead.
+_MOST_CHANNELS = 16
+
 
 def without_channel(array: Array, fewest_axes: int = 4) -> Array:
     """Masks often come as (B, 1, H, W) or (B, H, W, 1)."""
@@ -39,22 +42,25 @@ def is_elementwise(
         rows_with_one = ((truth != 0).sum(axis=1) == 1) & (truth.sum(axis=1) == 1)
         return len(truth) == 1 or rows_with_one.mean() <= 0.5
     low, high = truth.min(), truth.max()
+    if (low, high) == (-1, 1) and -1 in (settings.ignore or ()):
+        raise InputError("ignored-entries", shape=str(truth.shape))
     is_signed = low == -1 and -1 not in (settings.ignore or ()) and truth.all()
     return truth.dtype.kind in "iu" and bool(high > 1 or (low < 0 and not is_signed))
 
 
+def axes_that_fit(truth: Shape, score: Shape, given: int | None) -> list[int]:
+    """Of the usual axes, or the given one, those without which the scores fit the truth."""
+    candidates = {1, len(score) - 1} if given is None else {given % len(score)}
+    return sorted(axis for axis in candidates if score[:axis] + score[axis + 1 :] == truth)
+
+
 def class_axis_of(truth: Shape, score: Shape, name: Name, given: int | None) -> int | None:
     """The axis of the scores that the truth lacks. None where there is one score an element."""
-
-    def fits(axis: int) -> bool:
-        return score[:axis] + score[axis + 1 :] == truth
-
     if score == truth:
         return None
     if given is not None and not -len(score) <= given < len(score):
         raise InputError("class-axis", value=given)
-    candidates = {1, len(score) - 1} if given is None else {given % len(score)}
-    axes = sorted(filter(fits, candidates)) if len(score) == len(truth) + 1 else []
+    axes = axes_that_fit(truth, score, given)
     if not axes:
         raise misfit(truth, score, name, are_scores=True)
     if len(axes) > 1 and score[1] > 1:
@@ -66,7 +72,7 @@ def one_hot_axis(truth: Array, answers: Iterable[Array], settings: Settings) -> 
     """The axis along which the truth itself runs over the classes, if it does."""
     if truth.ndim < 3 or settings.task == "binary" or any(a.ndim > truth.ndim for a in answers):
         return None
-    if settings.class_axis is not None and settings.task is not None:
+    if settings.class_axis is not None:
         if not -truth.ndim <= settings.class_axis < truth.ndim:
             raise InputError("class-axis", value=settings.class_axis)
         return settings.class_axis % truth.ndim
@@ -79,6 +85,12 @@ def one_hot_axis(truth: Array, answers: Iterable[Array], settings: Settings) -> 
             if settings.task is None:
                 raise InputError("one-hot-masks", shape=str(truth.shape), axis=axis)
             return axis
+    if settings.task is None and truth.ndim > 3 and truth.dtype.kind in "iubf":
+        for axis in (1, truth.ndim - 1):
+            size = truth.shape[axis]
+            is_short = size <= _MOST_CHANNELS or size == len(settings.names_by_number)
+            if is_short and truth.size and truth.max() == 1:
+                raise InputError("which-mask-task", shape=str(truth.shape), axis=axis)
     return None
 
 

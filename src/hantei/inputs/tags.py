@@ -54,12 +54,21 @@ def parse_tags(value: Label) -> frozenset[Label]:
         return value or frozenset()
     text = normalize_text(str(value))
     parts: list[object] = list(text.split("|")) if isinstance(value, str) else [value]
-    if _is_list(text):
-        try:
-            return frozenset(map(_tag, ast.literal_eval(text)))
-        except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-            pass
-    return frozenset(map(_tag, parts)) - {""}
+    listed = _listed_tags(text)
+    return frozenset(map(_tag, parts)) - {""} if listed is None else frozenset(listed)
+
+
+def tags_by_value(values: Collection[Label]) -> dict[Label, frozenset[Label] | None]:
+    """For one column. Among lists, where no tags are written as `[]`, a blank is missing."""
+    has_lists = any(isinstance(value, str) and _is_list(value.strip()) for value in values)
+    return {v: None if has_lists and v in (None, "") else parse_tags(v) for v in values}
+
+
+def _listed_tags(text: str) -> list[Label] | None:
+    try:
+        return list(map(_tag, ast.literal_eval(text))) if _is_list(text) else None
+    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        return None
 
 
 def _is_list(text: str) -> bool:
@@ -77,6 +86,9 @@ def are_tags(truth: Collection[Label], answers: Collection[Label], settings: Set
         return settings.task == "multilabel"
     texts = [value for value in truth if isinstance(value, str)]
     if any(_is_list(text.strip()) for text in texts):
+        for text in texts:
+            if (tags := _listed_tags(text.strip())) and len(set(tags)) < len(tags):
+                raise InputError("sequences-as-text", value=text)
         return True
     if not any("|" in text and text not in (settings.labels or ()) for text in texts):
         return False
@@ -100,7 +112,12 @@ def tag_labels(columns: Sequence[Categorical], declared: Sequence[Label] | None)
         return list(declared)
     if any(isinstance(tag, str) for column in found for tag in column.values):
         found = [column._replace(values=list(map(str, column.values))) for column in found]
-    labels = sorted_labels(*found)
+    of_truth = set(map(casefolded, found[0].values))
+    others = [
+        column._replace(values=[tag for tag in column.values if casefolded(tag) not in of_truth])
+        for column in found[1:]
+    ]
+    labels = sorted_labels(found[0], *others)
     for _, same in itertools.groupby(sorted(labels, key=casefolded), casefolded):
         if len(spellings := list(same)) > 1:
             raise InputError("case-may-matter", spellings=spellings, one=spellings[0])

@@ -10,6 +10,7 @@ from hantei.inputs.arrays import narrowest
 from hantei.inputs.columns import Columns, Target
 from hantei.inputs.labels import Categorical, Label, without_unused
 from hantei.inputs.settings import ANY_OTHER, Settings
+from hantei.inputs.tags import has_tags
 from hantei.inputs.vocabulary import fault_side, words_of_same_classes
 
 
@@ -59,7 +60,7 @@ def with_missing_undecided(columns: Columns) -> Columns:
     def marked(pred: Target) -> Target:
         if not (isinstance(truth, Categorical) and isinstance(pred, Categorical)):
             return pred
-        if None not in pred.values:
+        if None not in pred.values or has_tags(truth):
             return pred
         codes = pred.codes.astype(narrowest(len(pred.values) + 1))
         codes[pred.equals(None) & ~truth.equals(None)] = len(pred.values)

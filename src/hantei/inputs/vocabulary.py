@@ -110,7 +110,7 @@ def _pairs() -> list[tuple[tuple[Label, Label], LabelPair]]:
 def words_of_same_classes(classes: Collection[Label], answers: Collection[Label]) -> set[Label]:
     """If the classes are of a well-known pair, the answers that say yes or no as well.
 
-    They are the pair's own words or, where the answers have none of them, those of a like pair.
+    They are the pair's own words, and those of a like pair of which the answers have both.
     """
     if (ours := known_pair(classes)) is None:
         return set()
@@ -118,7 +118,7 @@ def words_of_same_classes(classes: Collection[Label], answers: Collection[Label]
     own = {casefolded(ours.positive), casefolded(ours.negative)} & by_key.keys()
     like = [set(words) & by_key.keys() for words, pair in _pairs() if pair.family == ours.family]
     whole = [words for words in like if len(words) == 2]
-    return {by_key[word] for word in own or next(iter(whole), set())}
+    return {by_key[word] for word in own.union(*whole)}
 
 
 def is_well_known(label: Label) -> bool:
@@ -126,13 +126,18 @@ def is_well_known(label: Label) -> bool:
     return any(casefolded(label) in words for words, _ in _pairs())
 
 
-def fault_side(label: Label) -> bool | None:
-    """True for a word for a fault, False for a word for a pass, and None for any other."""
+def side_in(family: str, label: Label) -> bool | None:
+    """True for a positive word of that family, False for a negative one, and None for any other."""
     key = casefolded(label)
     for (positive, negative), pair in _pairs():
-        if pair.family == "fault" and key in (positive, negative):
+        if pair.family == family and key in (positive, negative):
             return bool(key == positive)
     return None
+
+
+def fault_side(label: Label) -> bool | None:
+    """True for a word for a fault, and False for a word for a pass."""
+    return side_in("fault", label)
 
 
 def is_of_inspection(negative: Label, positive: Label) -> bool:

@@ -23,9 +23,9 @@ from hantei.inputs.columns import Columns
 from hantei.inputs.inference import MOST_CLASSES
 from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.settings import Settings
-from hantei.inputs.tags import are_tags, parse_tags
+from hantei.inputs.tags import are_tags, tags_by_value
 from hantei.inputs.undecided import Undecided, undecided_answers
-from hantei.inputs.vocabulary import UNCHECKED_WORDS, fault_side, known_pair, match_classes
+from hantei.inputs.vocabulary import UNCHECKED_WORDS, fault_side, known_pair, match_classes, side_in
 
 #: The label for each value of a column, or None where it is missing.
 LabelMap: TypeAlias = dict[CellValue, Label]
@@ -99,7 +99,7 @@ def decide_labels(
     if are_tags(truth, [value for _, rows in preds for value in rows], settings):
         for name, rows in columns:
             refuse_too_many(name, rows)
-        return Labels([{value: parse_tags(value) for value in rows} for _, rows in columns], {})
+        return Labels([tags_by_value(rows) for _, rows in columns], {})
     unchecked: LabelMap = {value: value for value in truth if isinstance(value, Undecided)}
     undecided = [unchecked, *(undecided_values(truth, rows, settings) for _, rows in preds)]
     deciding = [
@@ -244,7 +244,7 @@ def _case_merges(
     listed = defaultdict(list)
     for label in declared:
         listed[casefolded(label)].append(label)
-    each_keeps_to_one = all(len(use) == len(set(map(casefolded, use))) for use in uses)
+    keeps_to_one = [len(use) == len(set(map(casefolded, use))) for use in uses]
 
     same: dict[Label, Label] = {}
     for key in sorted(groups, key=str):
@@ -252,25 +252,30 @@ def _case_merges(
         own = listed.get(key, [])
         if len(own) > 1 or (len(spellings) == 1 and not own):
             continue
-        if not (own or each_keeps_to_one or one_family or len(groups) == 2):
-            raise InputError("case-may-matter", spellings=spellings, one=spellings[0])
         # The commonest spelling of the truth, or else of the predictions.
         commonest = max(spellings, key=lambda label: [use.get(label, 0) for use in uses])
+        # Letters and symbols such as Co and CO may differ by case alone, where words do not.
+        is_word_of_truth = keeps_to_one[0] and len(str(key)) > 2
+        if not (own or all(keeps_to_one) or is_word_of_truth or one_family or len(groups) == 2):
+            raise InputError("case-may-matter", spellings=spellings, one=commonest)
         same |= dict.fromkeys(spellings, own[0] if own else commonest)
     return same
 
 
 def _translations(maps: list[LabelMap]) -> dict[Label, Label]:
-    """Where one column says both NG and 不良品, as joined files do, keep the truth's words."""
+    """Where one column says both NG and 不良品, or both yes and true, keep the truth's words."""
     columns = [set(labels.values()) for labels in maps]
     labels = set().union(*columns)
-    # In English alone, "good", "ok" and "bad" may be three grades.
-    if all(str(label).isascii() for label in labels) or None in map(fault_side, labels):
+    sides = {label: fault_side(label) for label in labels}
+    # In English alone, "good", "ok" and "bad" may be three grades, and letters may be anything.
+    if all(str(label).isascii() for label in labels) or None in sides.values():
+        sides = {label: side_in("answer", parse_label(label)) for label in labels}
+        if None in sides.values() or any(re.fullmatch("[a-zA-Z]", str(v)) for v in labels):
+            return {}
+    if all(len({sides[label] for label in column}) == len(column) for column in columns):
         return {}
-    if all(len(set(map(fault_side, column))) == len(column) for column in columns):
-        return {}
-    words = {fault_side(label): label for column in columns[::-1] for label in sorted(column)}
-    return {label: words[fault_side(label)] for label in labels}
+    words = {sides[label]: label for column in columns[::-1] for label in sorted(column)}
+    return {label: words[sides[label]] for label in labels}
 
 
 def indicator_map(values: Collection[CellValue]) -> LabelMap:

@@ -58,7 +58,13 @@ def refuse_untidy(columns: Columns, settings: Settings) -> None:
 def _may_be_untidy(columns: Columns, coded: list[Categorical]) -> bool:
     kinds = {type(value) for column in coded for value in column.values}
     is_plain = kinds <= {str, int, bool, float, type(None), Undecided}
-    return str in kinds and is_plain and len(coded) == len(columns.targets())
+    # Among the tags of tokens, "." and "-" are classes.
+    return (
+        str in kinds
+        and is_plain
+        and not columns.is_elementwise
+        and len(coded) == len(columns.targets())
+    )
 
 
 def _maps(coded: list[Categorical], settings: Settings) -> list[LabelMap]:
