@@ -22,6 +22,7 @@ def sizes(ev):
         TIMES,
         TIMES.dt.tz_localize("Asia/Tokyo"),
         TIMES.dt.date,
+        TIMES.map(lambda time: f"令和{time.year - 2018}年{time.month}月{time.day}日"),
         *(
             TIMES.dt.strftime(form)
             for form in (
@@ -30,6 +31,7 @@ def sizes(ev):
                 "%d.%m.%Y %H:%M:%S",
                 "%m/%d/%Y %I:%M %p",
                 "%Y%m%d",
+                "%Y%m%d_%H%M%S",
                 "%Y-%m-%dT%H:%M:%SZ",
             )
         ),
@@ -80,6 +82,13 @@ def test_the_trend_test_is_cochran_and_armitages_in_a_large_sample():
     assert (drift.early, drift.late) == pytest.approx((1 - 0.102, 1 - 0.114))
     line = hantei.plot.trend(ev, metric="fpr").lines[0]
     assert line.get_ydata().tolist() == pytest.approx(errors / rows)
+
+
+def test_a_mistyped_year_hides_no_drift():
+    days = np.datetime64("2026-01-05") + np.arange(6000) // 100
+    wrong = np.random.default_rng(2).random(6000) < np.linspace(0.01, 0.07, 6000)
+    days[3000] = np.datetime64("1900-01-01")
+    assert hantei.evaluate(np.zeros(6000, bool), wrong, by=days, every="week").drifts
 
 
 def test_steady_rows_seldom_drift():

@@ -39,6 +39,8 @@ def parts(tables):
     )
     parts = parts.join(checks.set_index("製品ID")["目視結果"].rename("kind"))
     parts["weight"] = 1 / parts.kind.notna().groupby(parts.verdict).transform("mean")
+    cells = [parts.verdict, parts.time.dt.to_period("W")]
+    parts["weight_in_week"] = 1 / parts.kind.notna().groupby(cells).transform("mean")
     return parts.dropna().assign(defect=lambda table: table.kind != "良品")
 
 
@@ -67,6 +69,7 @@ def test_all_six_traits_at_once(source, tables, parts):
         by_kind
     )
     mondays = good.time.dt.to_period("W").dt.start_time.dt.strftime("%Y-%m-%d")
+    good = good.assign(weight=good.weight_in_week)
     weeks = [s for s in ev.slices if s.column == "日時"]
     assert [s.value for s in weeks] == sorted(set(mondays))
     assert [s["fpr"].value for s in weeks] == pytest.approx(
@@ -206,3 +209,55 @@ def test_the_words_follow_the_labels_unless_they_are_chosen():
     assert "再現率" not in text(["良品", "不良品"], "ja")
     assert "recall" in text(["OK", "NG"], "en", terms="ml")
     assert "recall" not in text([0, 1], "en", terms="inspection")
+
+
+def test_ok_is_the_negative_class_whatever_the_truth_calls_it():
+    ev = evaluate(["none", "none", "dent", "chip"], ["OK", "NG", "OK", "NG"], neg_label="none")
+    assert ev.confusion.counts.tolist() == [[1, 1], [1, 1]] and "miss rate" in str(ev)
+
+
+def test_a_kind_with_no_miss_may_have_a_heavy_one():
+    truth = ["dent", "chip"] * 50 + ["good"] * 100 + [None] * 4900
+    ev = evaluate(truth, ["NG"] * 100 + ["OK"] * 5000, neg_label="good", missing="sampled")
+    assert min(part["fnr"].high for part in ev.slices) > ev["fnr"].high > 0.5
+
+
+def test_each_group_of_a_sample_has_its_own_weights():
+    line, pred = np.repeat(list("ABC"), 110), np.tile(np.arange(110) < 10, 3)
+    truth = np.where(pred, 1.0, np.nan)
+    truth[10:60], truth[120:130] = np.arange(50) < 1, np.arange(10) < 1
+    ev = evaluate(truth, pred, by={"line": line}, missing="sampled")
+    assert {s.value: s["fnr"].value for s in ev.slices} == pytest.approx({"A": 2 / 12, "B": 0.5})
+    assert any(f.code == "slices-unchecked" and '"C"' in f.message for f in ev.findings)
+
+
+def test_a_sample_needs_its_unchecked_rows():
+    assert refusal(evaluate, [0, 1], [0, 1], missing="sampled").code == "all-checked"
+
+
+def test_a_new_model_is_judged_on_the_old_models_sample(tmp_path):
+    random = np.random.default_rng(3)
+    truth = random.random(6000) < 0.1
+    old, new = (truth ^ (random.random(6000) < 0.05) for _ in range(2))
+    is_checked = old | (random.random(6000) < 0.2)
+    rows = pd.DataFrame({"label": np.where(is_checked, truth, np.nan), "pred": old, "new": new})
+    rows.to_csv(tmp_path / "rows.csv", index=False)
+    weight = np.where(old, 1, 1 / is_checked[~old].mean())[is_checked]
+    expected = evaluate(truth[is_checked], new[is_checked], sample_weight=weight)["fpr"]
+    ev = evaluate(y_pred="new", data=tmp_path / "rows.csv", missing="sampled")
+    assert ev["fpr"].value == pytest.approx(expected.value)
+
+
+def test_two_logs_of_several_images_a_part_are_compared_by_part(tables, parts, tmp_path):
+    log = tables[0].iloc[::-1]
+    log.assign(異常度=log["異常度"].round(1)).to_csv(tmp_path / "new.csv", index=False)
+    result = hantei.compare(
+        data=[LOG, tmp_path / "new.csv"], truth_data=CHECKS, abstain="要確認", **OPTIONS
+    )
+    areas = [
+        roc_auc_score(parts.defect, s, sample_weight=parts.weight)
+        for s in (parts.score, parts.score.round(1))
+    ]
+    assert [model["roc_auc"].value for model in result.models.values()] == pytest.approx(
+        areas, abs=1e-4
+    )

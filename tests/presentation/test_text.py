@@ -101,6 +101,7 @@ def test_every_option_has_help_in_japanese(command):
 
 def test_help_follows_the_language(cli):
     assert "しきい値" in cli("threshold", "--lang", "ja", "--help").out
+    assert "…" not in cli("report", "--lang", "ja", "--help").out
     assert "しきい値" not in cli("threshold", "--help").out
 
 

@@ -14,7 +14,7 @@ _CONDITION = re.compile(
     r"(?P<diff>diff\.)?(?P<metric>[^<>=\[\]]+?)(?:\[(?P<label>.+)\])?"
     r"(?:\.(?P<end>low|high|value|p_value|p_holm))?"
     r" ?(?P<sign>[<>]=?) ?"
-    r"(?P<number>[-+]?(?:\d+\.?\d*|\.\d+))(?P<power>e[-+]?\d{1,3}| ?%)?",
+    r"(?P<number>[-+]?(?:\d+\.?\d*|\.\d+))(?P<power>e[-+]?\d{1,3}| ?%| ?ppm)?",
     re.ASCII,
 )
 _P_VALUES = ("p_value", "p_holm")
@@ -57,6 +57,14 @@ class Condition(NamedTuple):
             raise InputError("condition-scale", condition=self.text, low=low, high=high)
 
 
+def as_number(text: str) -> float:
+    """
+    >>> as_number("2.5%"), as_number("500 ppm")
+    (0.025, 0.0005)
+    """
+    return float(re.sub(" ?ppm$", "e-6", re.sub(" ?%$", "e-2", text)))
+
+
 def parse_condition(text: object) -> Condition:
     """
     >>> condition = parse_condition("recall.low ≥ 90%")
@@ -71,7 +79,7 @@ def parse_condition(text: object) -> Condition:
         text=plain,
         metric=match["metric"],
         sign=match["sign"],
-        bound=float(match["number"] + re.sub(" ?%", "e-2", match["power"] or "")),
+        bound=as_number(match["number"] + (match["power"] or "")),
         end=match["end"] or "value",
         label=match["label"],
         diff=bool(match["diff"]),

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+
 from hantei.analyses import findings
 from hantei.analyses.calibration import NetBenefit, Reliability, decision_curve, reliability_curve
 from hantei.analyses.conditions import Condition
@@ -20,7 +22,7 @@ from hantei.analyses.listing import (
     usual_names,
 )
 from hantei.analyses.slice_tests import SliceTests, Slicing, compare_slices
-from hantei.analyses.slices import Slice, about_drifts, about_slices, judge_slices
+from hantei.analyses.slices import Slice, about_drifts, about_slices, about_unchecked, judge_slices
 from hantei.counts.ranking import Ranking
 from hantei.counts.summarize import Needs, summarize
 from hantei.counts.summary import Summary
@@ -32,7 +34,7 @@ from hantei.formulas.metric import Metric
 from hantei.inputs.arrays import ArrayLike
 from hantei.inputs.columns import Columns
 from hantei.inputs.good_against_rest import kinds_column
-from hantei.inputs.groups import check_every, group_by
+from hantei.inputs.groups import SliceColumn, check_every, group_by
 from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.missing import rows_by_label
 from hantei.inputs.rows import Rows
@@ -128,6 +130,7 @@ class ModelAnalysis:
             *findings.about_losses(self.summary),
             *about_drifts(self.slice_tests.drifts, self.task),
             *about_slices(self.slices, self.task),
+            *about_unchecked(self.slicings),
             *self._about_calibration(),
             *findings.about_data(self.summary, self.source),
         ]
@@ -222,10 +225,10 @@ def analyse_rows(
     needs = needs_for(rows.task, settings) | Needs(rows=needs_rows(columns, settings))
     summary = summarize(rows, needs | Needs(rows=keep_rows))
     slicings = slice_by_kind(rows, columns, settings)
-    for name, values in columns.by.items():
-        if name not in kinds_column(columns, settings):
-            column, grouping = group_by(name, values, settings, rows.design.count)
-            slicings.append(Slicing(column, summarize(replace(rows, grouping=grouping), needs)))
+    slicings += [
+        Slicing(column, summarize(grouped, needs))
+        for column, grouped in sliced_rows(rows, columns, settings)
+    ]
     check_every((slicing.column for slicing in slicings), settings)
     pred = columns.preds.get(source.model)
     if rows.task.undecided and rows.task.predicted_by == "labels" and isinstance(pred, Categorical):
@@ -234,11 +237,33 @@ def analyse_rows(
     return ModelAnalysis(summary, settings, source, slicings)
 
 
+def sliced_rows(
+    rows: Rows, columns: Columns, settings: Settings
+) -> Iterator[tuple[SliceColumn, Rows]]:
+    """For each `by` column, the rows in its groups."""
+    for name, values in columns.by.items():
+        if name in kinds_column(columns, settings):
+            continue
+        if (sampled := columns.sampled_by.get(name)) is None:
+            column, grouping = group_by(name, values, settings, rows.design.count)
+            yield column, replace(rows, grouping=grouping)
+        elif not sampled.column.groups:
+            raise InputError("slices-unchecked", name=values.name)
+        else:
+            known = np.flatnonzero(sampled.factor)
+            grouping = sampled.grouping._replace(codes=sampled.grouping.codes[known])
+            own = replace(rows, design=rows.design.reweighted(sampled.factor)).take(known)
+            yield sampled.column, replace(own, grouping=grouping)
+
+
 def slice_by_kind(rows: Rows, columns: Columns, settings: Settings) -> list[Slicing]:
     """The kinds of the positive class, if `neg_label` made it of several."""
     if rows.pred is None or not isinstance(rows.task.positive, AllBut):
         return []
     slicings = []
+    if settings.is_sampled and rows.design.weight is not None:
+        # A kind with no miss has no passed row to show what a miss would weigh.
+        rows = replace(rows, design=replace(rows.design, unseen_weight=rows.design.weight.max()))
     needs = Needs(predictions=True, rows=needs_rows(columns, settings))
     for name, truth in kinds_column(columns, settings).items():
         column, grouping = group_by(name, truth, settings, is_kinds=True)

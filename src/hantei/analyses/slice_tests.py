@@ -82,7 +82,7 @@ def compare_slices(
             groups.append((number, metric, worse_than_rest(evidence, metric.direction)))
             if (periods := len(column.starts)) > 1:
                 dated = evidence.take(slice(periods))  # A group of blanks comes last.
-                trends.append((column, metric, dated, trend_test(dated, np.array(column.starts))))
+                trends.append((column, metric, dated, trend_test(dated)))
     found = SliceTests(defaultdict(list), [])
     if not groups:
         return found

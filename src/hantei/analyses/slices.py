@@ -186,6 +186,13 @@ def about_drifts(drifts: Sequence[Drift], task: Task) -> Iterator[Finding]:
             )
 
 
+def about_unchecked(slicings: Sequence[Slicing]) -> Iterator[Finding]:
+    for column, _ in slicings:
+        if column.unchecked:
+            values = [Message("slice.blank") if v is None else v for v in column.unchecked]
+            yield finding("slices-unchecked", column=column.name, values=values)
+
+
 def about_slices(slices: Sequence[Slice], task: Task) -> Iterator[Finding]:
     for item in slices:
         if not item.flagged:

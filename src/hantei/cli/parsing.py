@@ -9,6 +9,9 @@ from hantei.cli.console import reporting_errors
 from hantei.errors import InputError
 from hantei.language import LANGUAGES, Translator, locale_language
 from hantei.language.catalogues import entries_of
+from hantei.presentation.layout.text import wrapped
+
+_NARROWEST_HELP = 32
 
 
 def _without_types_of_flags(parameters: list[Any]) -> list[Any]:
@@ -28,7 +31,9 @@ def _translate_help(command: Any, ctx: Any, lang: str) -> None:
     command.epilog = command.epilog and command.epilog.replace("Examples:", texts["examples"])
     for parameter in command.get_params(ctx):
         shared = texts.get(f"option.{parameter.name}", parameter.help)
-        parameter.help = texts.get(f"{command.name}.{parameter.name}", shared)
+        text = texts.get(f"{command.name}.{parameter.name}", shared)
+        # Rich breaks lines at spaces alone, and cuts off what does not fit.
+        parameter.help = text and " ".join(wrapped(text, _NARROWEST_HELP))
         if panel := getattr(parameter, "rich_help_panel", None):
             parameter.rich_help_panel = texts.get(f"panel.{panel}", panel)
 

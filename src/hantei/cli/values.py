@@ -5,6 +5,7 @@ import re
 from itertools import takewhile
 from typing import Any, TypeAlias
 
+from hantei.analyses.conditions import as_number
 from hantei.cli.options import Data, Names, Shared
 from hantei.errors import InputError
 from hantei.files.file import File
@@ -34,7 +35,7 @@ def number(text: str | None, option: str) -> float | None:
     if re.fullmatch(r"-?\d{1,20}", plain):
         return int(plain)
     try:
-        return float(re.sub(" ?%$", "e-2", plain))
+        return as_number(plain)
     except ValueError:
         raise InputError(option, value=text) from None
 

@@ -19,15 +19,16 @@ from hantei.files.profile.profile import count_values
 from hantei.files.reader import Reader
 from hantei.files.truth_table import TruthTable
 from hantei.inputs.arrays import Array, any_in_row
-from hantei.inputs.columns import Columns, Request, unknown_column
+from hantei.inputs.columns import Columns, Request, as_names, unknown_column
 from hantei.inputs.concatenation import concatenate_columns
 from hantei.inputs.ids import read_ids
 from hantei.inputs.inference import synonyms_between
 from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.missing import refuse_unpredicted
 from hantei.inputs.settings import Settings
-from hantei.inputs.source import Description, LeftOut, RowChunk, Source
+from hantei.inputs.source import Description, LeftOut, RowChunk, Source, Units
 from hantei.inputs.undecided import classes_in
+from hantei.inputs.units import as_units
 from hantei.language import Message
 
 
@@ -42,6 +43,8 @@ class ModelFile(NamedTuple):
     tables: Array
     records: Array
     all_ids: Column
+    #: The position of each among the file's rows. Of a unit's rows, one stands for all.
+    rows: Array
 
     @property
     def name(self) -> str:
@@ -64,7 +67,8 @@ def read_joined(
     truth: TruthTable | None,
 ) -> tuple[Columns, Settings, Source]:
     """The truth, weights, clusters and slices are the first's. Each file or folder is a model."""
-    later = replace(request, weight=None, count=None, cluster=None, by=None, unit=None)
+    unit = request.unit if as_names(request.unit) == [id_column] else None
+    later = replace(request, weight=None, count=None, cluster=None, by=None, unit=unit)
     parts = [
         list(group) for _, group in itertools.groupby(contents, lambda content: content.origin)
     ]
@@ -119,7 +123,7 @@ def read_joined(
         cells = stacked([part.cells for part in parts])
 
         def describe(rows: Array) -> Description:
-            at = places[-1][rows]
+            at = files[-1].rows[places[-1][rows]]
             return Description(
                 place={name: column.take(at) for name, column in place.items()},
                 cells={name: column.take(at) for name, column in cells.items()},
@@ -135,6 +139,7 @@ def read_joined(
         merged={k: v for file in files for k, v in file.source.merged.items()} | merged,
         ignored=first.source.ignored,
         join=first.source.join,
+        units=first.source.units,
         dropped=first.source.dropped + len(first.ids) - len(ids),
         dropped_unlike=next(filter(None, (file.source.dropped_unlike for file in files)), None),
         unscored=lacking,
@@ -170,6 +175,12 @@ def _read_model_file(reader: Reader, id_column: str) -> ModelFile:
     columns = concatenate_columns(parts)
     all_ids = pa.concat_arrays(id_parts)
     source = reader.source(columns, ledger)
+    shown = np.arange(columns.truth.rows)
+    if columns.unit is not None and reader.decision.request.unit == [column]:
+        with reader.locating():
+            columns = as_units(columns, columns.unit, reader.decision.settings)
+        source = replace(source, units=Units(len(shown), columns.truth.rows))
+        shown, all_ids = np.asarray(columns.origin), all_ids.unique()
     values, counts = pc.value_counts(all_ids).flatten()
     if repeated := values.filter(pc.greater(counts, 1)).to_pylist():
         raise InputError("repeated-ids", file=reader.contents[0].origin, ids=repeated)
@@ -177,10 +188,11 @@ def _read_model_file(reader: Reader, id_column: str) -> ModelFile:
         reader,
         columns,
         source,
-        pa.concat_arrays(kept),
-        np.concatenate(tables),
-        np.concatenate(records),
+        pa.concat_arrays(kept).take(shown),
+        np.concatenate(tables)[shown],
+        np.concatenate(records)[shown],
         all_ids,
+        shown,
     )
 
 

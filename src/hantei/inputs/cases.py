@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hantei.errors import InputError
-from hantei.inputs.columns import Columns
+from hantei.inputs.columns import SAMPLED_WITHIN, Columns
 from hantei.inputs.labels import Categorical
 from hantei.inputs.missing import complete
 from hantei.inputs.sampling import as_sample
@@ -29,10 +29,11 @@ def as_cases(
     """
     by_threshold |= settings.threshold is not None or settings.review_from is not None
     only_strata = columns.scores.keys() & columns.preds.keys() if by_threshold else set()
+    only_strata |= columns.preds.keys() & {SAMPLED_WITHIN}
     if only_strata:
         settings = replace(settings, abstain=ANY_OTHER)
     if (ids := columns.unit) is not None:
-        rows = columns.truth.rows
+        rows = source.units.rows if source.units else columns.truth.rows
         columns = as_units(columns, ids, settings)
         source = replace(source, units=Units(rows, columns.truth.rows))
         if not settings.is_sampled:

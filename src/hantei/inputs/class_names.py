@@ -34,7 +34,7 @@ def with_names(task: Task, settings: Settings) -> Task:
         return task
     shown: dict[Label, str] = dict(names)
     shown |= {
-        rest: AllBut(shown.get(rest.label)) for rest in task.labels if isinstance(rest, AllBut)
+        rest: type(rest)(shown.get(rest.label)) for rest in task.labels if isinstance(rest, AllBut)
     }
     for label in task.labels:
         if label not in shown and label not in (settings.ignore or ()):

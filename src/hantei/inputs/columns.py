@@ -20,6 +20,7 @@ from hantei.inputs.arrays import (
     is_matrix,
     named_columns,
 )
+from hantei.inputs.groups import SampledSlices
 from hantei.inputs.ids import Ids, as_arrow, read_ids
 from hantei.inputs.labels import Categorical, encode, holds_timestamps
 from hantei.inputs.numbers import Numbers, read_numbers
@@ -34,6 +35,8 @@ Frame: TypeAlias = Mapping[Any, ArrayLike]
 T = TypeVar("T")
 
 _MOST_NAMES = 1000
+#: In place of a model's name, for predictions that only show how the truth was sampled.
+SAMPLED_WITHIN = "(sampled within)"
 
 
 class HasRows(Protocol):
@@ -114,6 +117,8 @@ class Columns:
     cluster: Categorical | None = None
     by: dict[str, Categorical] = field(default_factory=dict)
     unit: Ids | None = None
+    #: Stands in for `by`, once the rows are a weighted sample.
+    sampled_by: Mapping[str, SampledSlices] = field(default_factory=dict)
     #: Each row's sum of squared weights, where it stands for rows of unequal weight.
     squares: Array | None = None
     #: Where the scores were let go: for each loss, the three sums that `Moments` needs of each row.

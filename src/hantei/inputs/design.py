@@ -1,5 +1,6 @@
 """How the rows were sampled: their weights, their counts and their clusters."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -95,6 +96,8 @@ class SampleDesign:
     cluster: Array | None = None
     #: Each row's sum of squared weights, where it stands for rows of unequal weight.
     summed_squares: Array | None = None
+    #: What a row may weigh whose prediction none of these has.
+    unseen_weight: float = 0
 
     @property
     def is_weighted(self) -> bool:
@@ -133,18 +136,19 @@ class SampleDesign:
         return self.weight * self.mass
 
     def take(self, rows: Array | slice) -> "SampleDesign":
-        return SampleDesign(*(None if column is None else column[rows] for column in self._columns))
+        return self._with_each(lambda column: column[rows])
 
     def copy(self) -> "SampleDesign":
-        return SampleDesign(*(None if c is None else c.copy() for c in self._columns))
+        return self._with_each(np.copy)
+
+    def _with_each(self, change: Callable[[Array], Array]) -> "SampleDesign":
+        columns = self.weight, self.count, self.cluster, self.summed_squares
+        weight, count, cluster, squares = (None if c is None else change(c) for c in columns)
+        return SampleDesign(weight, count, cluster, squares, self.unseen_weight)
 
     def without_rows(self) -> "SampleDesign":
         """A design of the same kind that holds no memory."""
         return self.take(slice(0)).copy()
-
-    @property
-    def _columns(self) -> tuple[Array | None, ...]:
-        return self.weight, self.count, self.cluster, self.summed_squares
 
     def with_counts(self, count: Array | None) -> "SampleDesign":
         """The same rows, each taken so many times, as in a bootstrap draw."""

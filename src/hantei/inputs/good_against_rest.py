@@ -8,7 +8,7 @@ from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.settings import Settings
 from hantei.inputs.task import BinaryTask
 from hantei.inputs.vocabulary import UNDECIDED_WORDS, casefolded, fault_side, known_pair
-from hantei.language import AllBut, Message
+from hantei.language import AnyKind, Message
 
 
 def good_word(labels: Sequence[Label]) -> Label | None:
@@ -26,16 +26,18 @@ def against_negative(
     known = list(dict.fromkeys([*declared, *settings.names_by_number, *truth.values, *answers]))
 
     def is_negative(label: Label) -> bool:
-        return bool(label == negative or fault_side(label) is fault_side(negative) is False)
+        return bool(label == negative or (fault_side(label) is False and not fault_side(negative)))
 
-    if not any(map(is_negative, known)):
+    if negative not in known and not (
+        fault_side(negative) is False and any(map(is_negative, known))
+    ):
         raise InputError("unknown-negative", negative=negative, labels=truth.values)
     for pred in preds:
         _check_answers(truth, pred, settings, is_negative)
     kinds = [label for label in {*truth.values, *declared} if not is_negative(label)]
     if settings.pos_label is not None and kinds != [settings.pos_label]:
         raise InputError("positive-and-negative", labels=sorted(kinds, key=str))
-    positive = kinds[0] if len(kinds) == 1 else AllBut(negative)
+    positive = kinds[0] if len(kinds) == 1 else AnyKind(negative)
     synonyms = {label: negative if is_negative(label) else positive for label in known}
     return BinaryTask(
         labels=(negative, positive),

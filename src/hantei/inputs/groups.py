@@ -60,6 +60,17 @@ class SliceColumn(NamedTuple):
     starts: Sequence[float] = ()
     #: Whether it is the truth itself, whose groups are the kinds of the positive class.
     is_kinds: bool = False
+    #: Other groups, which have no figures since their truth was not sampled.
+    unchecked: Sequence[str | None] = ()
+
+
+class SampledSlices(NamedTuple):
+    """A `by` column of the rows whose truth was checked."""
+
+    column: SliceColumn
+    grouping: Grouping
+    #: What each row's weight is to be multiplied by, for it to stand for its own group. May be 0.
+    factor: Array
 
 
 def group_by(

@@ -46,7 +46,8 @@ def infer_tasks(columns: Columns, settings: Settings) -> dict[str, Task]:
 
 
 def _with_terms(task: Task, settings: Settings) -> Task:
-    is_of_parts = task.has_positive and is_of_inspection(*task.labels)
+    passes = [task.labels[0], *(task.synonyms if task.has_kinds else ())]
+    is_of_parts = task.has_positive and any(is_of_inspection(p, task.positive) for p in passes)
     return replace(task, terms=settings.terms or ("inspection" if is_of_parts else "ml"))
 
 

@@ -25,10 +25,11 @@ _TIME = (
 _MOMENT = re.compile(
     r"(?:(?:(?P<year>\d{4})[-/.年](?P<month>\d\d?)(?:[-/.月](?P<day>\d\d?)日?|月)?"
     r"|(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)(?P<last>\d{4})"
-    r"|(?P<compact>(?:19|20)\d{6})(?:\d{4}|\d{6})?)"
+    r"|(?P<compact>(?:19|20)\d{6})(?:[ t_]?\d{4}(?:\d\d)?)?)"
     rf"(?: ?\(\w+\))?[ t_]?)?(?:{_TIME})?",
     re.IGNORECASE,
 )
+_REIWA = re.compile(r"^(?:R|令和) ?(\d\d?)(?=[./年]\d\d?[./月]\d)")
 _NO_DATE = datetime.datetime(1900, 1, 1)
 _STARTS: dict[str, Callable[[datetime.datetime], datetime.datetime]] = {
     "hour": lambda moment: moment,
@@ -59,7 +60,8 @@ class Periods(NamedTuple):
 
 def _match(value: Label) -> re.Match[str] | None:
     text = str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
-    match = _MOMENT.fullmatch(normalize_text(text[:80])) if text.strip() else None
+    plain = _REIWA.sub(lambda era: str(2018 + int(era[1])), normalize_text(text[:80]))
+    match = _MOMENT.fullmatch(plain) if plain else None
     is_decimal = match is not None and match["year"] and not match["day"] and "." in text
     return None if is_decimal else match
 

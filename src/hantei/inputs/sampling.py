@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from hantei.errors import InputError
 from hantei.inputs.arrays import Array
 from hantei.inputs.columns import Columns
+from hantei.inputs.groups import Grouping, SampledSlices, SliceColumn, group_by
 from hantei.inputs.labels import Categorical, without_unused
 from hantei.inputs.missing import uneven_checking
 from hantei.inputs.numbers import read_numbers
@@ -34,11 +36,12 @@ def as_sample(columns: Columns, settings: Settings) -> Sample:
     is_checked = ~truth.equals(UNCHECKED)
     if not is_checked.any():
         raise InputError("none-checked", name=truth.name)
+    if is_checked.all():
+        raise InputError("all-checked")
     count = None if columns.count is None else columns.count.values
     refusal = InputError("sampled-needs-verdicts")
     for strata in _possible_strata(columns, settings):
-        rows = np.bincount(strata.codes, count, len(strata.values))
-        checked = np.bincount(strata.codes, is_checked if count is None else is_checked * count)
+        rows, checked = _rows_and_checked(strata.codes, len(strata.values), is_checked, count)
         if not checked.all():
             value = strata.values[int(checked.argmin())]
             refusal = InputError("stratum-unchecked", value=value, rows=rows[checked.argmin()])
@@ -47,9 +50,49 @@ def as_sample(columns: Columns, settings: Settings) -> Sample:
         if by_answer is None:
             weight = (rows / checked)[strata.codes]
             shares = _shares(columns, settings, strata, rows, checked)
-            return Sample(_weighted(columns, weight, is_checked), shares, by_slice)
+            slices = {
+                name: _within_groups(
+                    *group_by(name, by, settings, count), strata, is_checked, count
+                )
+                for name, by in columns.by.items()
+            }
+            sample = _weighted(columns, weight, is_checked)
+            relative = {
+                name: own._replace(factor=own.factor / weight[is_checked])
+                for name, own in slices.items()
+            }
+            return Sample(replace(sample, sampled_by=relative), shares, by_slice)
         refusal = InputError("not-sampled-at-random", how=by_answer)
     raise refusal
+
+
+def _rows_and_checked(
+    codes: Array, size: int, is_checked: Array, count: Array | None
+) -> tuple[Array, Array]:
+    checked = is_checked if count is None else is_checked * count
+    return np.bincount(codes, count, size), np.bincount(codes, checked, size)
+
+
+def _within_groups(
+    column: SliceColumn,
+    grouping: Grouping,
+    strata: Categorical,
+    is_checked: Array,
+    count: Array | None,
+) -> SampledSlices:
+    """Weights from each group's own shares. A group in which a stratum is unchecked has none."""
+    shape = grouping.size, len(strata.values)
+    cells = grouping.codes.astype(np.intp) * shape[1] + strata.codes
+    rows, checked = _rows_and_checked(cells, shape[0] * shape[1], is_checked, count)
+    is_known = ((checked > 0) | (rows == 0)).reshape(shape).all(axis=1)
+    factor = (rows / np.maximum(checked, 1) * is_known.repeat(shape[1]))[cells[is_checked]]
+    codes = (is_known.cumsum() - 1).clip(0).astype(grouping.codes.dtype)[grouping.codes[is_checked]]
+    known = column._replace(
+        groups=list(compress(column.groups, is_known)),
+        starts=list(compress(column.starts, is_known)),
+        unchecked=list(compress(column.groups, ~is_known)),
+    )
+    return SampledSlices(known, Grouping(codes, len(known.groups)), factor)
 
 
 def _possible_strata(columns: Columns, settings: Settings) -> Iterator[Categorical]:
@@ -63,7 +106,7 @@ def _possible_strata(columns: Columns, settings: Settings) -> Iterator[Categoric
                 labels = [*task.labels, Undecided(None)]
                 verdicts.append(without_unused(Categorical(score.name, pred, labels)))
                 yield verdicts[-1]
-    if len(columns.models) > 1 and len(verdicts) > 1:
+    if len(columns.models) > 1 < len(verdicts):
         yield _crossed(verdicts[: len(columns.models)])
 
 
@@ -80,8 +123,6 @@ def _crossed(columns: Sequence[Categorical]) -> Categorical:
 
 
 def _weighted(columns: Columns, factor: Array, is_checked: Array) -> Columns:
-    if is_checked.all():
-        return columns
     rows = np.flatnonzero(is_checked)
     checked, factor = columns.take(rows), factor[rows]
     weight = factor if checked.weight is None else factor * checked.weight.values

@@ -132,7 +132,8 @@ class Settings:
         def numbered(labels: Sequence[Label] | None) -> tuple[Label, ...] | None:
             return None if labels is None else tuple(number_of.get(v, v) for v in labels)
 
-        positive, negative = _plain_label(self.pos_label), _plain_label(self.neg_label)
+        positive = _plain_label(self.pos_label, "pos_label")
+        negative = _plain_label(self.neg_label, "neg_label")
         ignore = _some_labels(self.ignore)
         if any(is_missing(v) or casefolded(v) in _NOT_TO_IGNORE for v in ignore or ()):
             raise InputError("ignore-missing")
@@ -179,10 +180,10 @@ def check_choice(option: str, value: object, choices: Sequence[object]) -> None:
         raise InputError("choice", option=option, value=value, choices=choices)
 
 
-def _plain_label(label: Label) -> Label:
+def _plain_label(label: Label, option: str = "labels") -> Label:
     """A Python value in place of a scalar of NumPy, PyTorch or Arrow."""
     if np.ndim(label):
-        raise InputError("not-a-label", name="pos_label", value=label)
+        raise InputError("not-a-label", name=option, value=label)
     if hasattr(label, "item"):
         return label.item()
     return label.as_py() if hasattr(label, "as_py") else label

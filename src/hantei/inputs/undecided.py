@@ -92,7 +92,7 @@ def undecided_answers(
         classes |= set(
             map(key, classes_in([*(settings.labels or ()), settings.pos_label, settings.neg_label]))
         )
-        if fault_side(settings.neg_label) is False:
+        if settings.neg_label is not None and not fault_side(settings.neg_label):
             classes |= {answer for answer in said if fault_side(answer) is not None}
         undecided |= said - classes - words_of_same_classes(classes, said)
     return marked | {answer for answer in keys if keys[answer] in undecided}

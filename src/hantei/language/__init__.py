@@ -1,12 +1,13 @@
 """Everything that hantei says, in English and Japanese."""
 
 from hantei.language.catalogues import LANGUAGES, catalogue, entries_of, locale_language
-from hantei.language.messages import AllBut, Message, Translator
+from hantei.language.messages import AllBut, AnyKind, Message, Translator
 from hantei.language.numbers import amount, figure, percent
 
 __all__ = [
     "LANGUAGES",
     "AllBut",
+    "AnyKind",
     "Message",
     "Translator",
     "amount",

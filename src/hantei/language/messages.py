@@ -70,6 +70,12 @@ class AllBut(str):
         return (self.label,)
 
 
+class AnyKind(AllBut):
+    """The same as the positive class, which an inspector calls defective."""
+
+    __slots__ = ()
+
+
 class Translator(string.Formatter):
     """Writes messages in one language, for a programmer or for a user of the command."""
 
@@ -90,7 +96,8 @@ class Translator(string.Formatter):
 
     def label(self, label: object) -> str:
         """A class's label as text."""
-        return self("label.all-but", label=label.label) if isinstance(label, AllBut) else str(label)
+        key = "label.any-kind" if isinstance(label, AnyKind) else "label.all-but"
+        return self(key, label=label.label) if isinstance(label, AllBut) else str(label)
 
     def _option(self, match: re.Match[str]) -> str:
         if not self.command_line:

@@ -28,7 +28,7 @@ class PseudoWeights(NamedTuple):
     follow_truth: Array
 
 
-def weights_in_cells(cells: WeightSums, factors: int) -> tuple[Array, Array]:
+def weights_in_cells(cells: WeightSums, factors: int, unseen: float = 0) -> tuple[Array, Array]:
     """The weight of a pseudo-row in each cell, and whether it follows the first factor alone.
 
     The last axes are yes/no factors, yes first: the truth, then each model's answer. The classes
@@ -42,7 +42,7 @@ def weights_in_cells(cells: WeightSums, factors: int) -> tuple[Array, Array]:
     for axis in axes:
         others = tuple(other for other in axes if other != axis)
         level = WeightSums(*(sums.sum(others, keepdims=True) for sums in cells)).typical_weight
-        level = np.where(level > 0, level, typical.max(with_classes, keepdims=True))
+        level = np.where(level > 0, level, typical.max(with_classes, keepdims=True, initial=unseen))
         is_alike = (cells.mass == 0) | (np.abs(typical - level) <= 1e-6 * level)
         # "No" pools the other classes, whose weights may differ.
         is_constant.append(is_alike.take([0], axis).all(with_classes, keepdims=True))
@@ -67,7 +67,9 @@ def pseudo_weights(summary: Summary) -> PseudoWeights:
         cells = np.stack([counts.tp, counts.fn, counts.fp, counts.tn], axis=-1)
         return cells.reshape(*cells.shape[:-1], 2, 2)
 
-    weights, follow_truth = weights_in_cells(WeightSums(by_factor(mass), by_factor(squares)), 2)
+    weights, follow_truth = weights_in_cells(
+        WeightSums(by_factor(mass), by_factor(squares)), 2, summary.design.unseen_weight
+    )
     (tp, fn), (fp, tn) = np.moveaxis(weights, (-2, -1), (0, 1))
     return PseudoWeights(Counts(tp, fp, fn, tn), follow_truth)
 

@@ -20,11 +20,12 @@ class TrendTest(NamedTuple):
     p_value: Array
 
 
-def trend_test(evidence: ShareEvidence, times: Array) -> TrendTest:
+def trend_test(evidence: ShareEvidence) -> TrendTest:
     """Cochran and Armitage's statistic (Armitage 1955), for periods along the first axis.
 
     Its tail is the saddlepoint's signed root (Daniels 1954), since with few errors in uneven
     periods the normal one is too thin. Weighted or clustered rows count as their effective number.
+    Periods are scored by their order, so that one mistyped year cannot outweigh the rest.
     """
     mass = np.nan_to_num(evidence.mass)
     share = np.nan_to_num(evidence.share)
@@ -35,10 +36,10 @@ def trend_test(evidence: ShareEvidence, times: Array) -> TrendTest:
     is_tested = (np.count_nonzero(size, axis=0) > 1) & (rate > 0) & (rate < 1)
     rate = np.where(is_tested, rate, 0.5)
 
-    score = (times / np.ptp(times))[:, None]
+    score = np.linspace(0, 1, len(mass))[:, None]
     score = score - np.nan_to_num(divide((size * score).sum(axis=0), size.sum(axis=0)))
     statistic = (size * share * score).sum(axis=0)
-    half_step = np.diff(times).min() / np.ptp(times) / 2
+    half_step = 0.5 / (len(mass) - 1)
     score = score * np.where(statistic < 0, -1, 1)
     reached = np.maximum(np.abs(statistic) - half_step, 0)
 

@@ -29,7 +29,7 @@ from hantei.files.decide.truth import doubt_about_truth, guess_truth
 from hantei.files.names import Rank, find_column, meaning_of
 from hantei.files.profile.chunks import ColumnSelection
 from hantei.files.profile.profile import Profile
-from hantei.inputs.columns import Request, as_names, column_name, unknown_column
+from hantei.inputs.columns import SAMPLED_WITHIN, Request, as_names, column_name, unknown_column
 from hantei.inputs.labels import Label
 from hantei.inputs.periods import HEAD, has_times_of_day
 from hantei.inputs.settings import Settings
@@ -84,12 +84,22 @@ def decide(profile: Profile, given: Request, settings: Settings, *, by_threshold
         if not given.scores:
             notes += passed_over(profile, request, notes)
 
+    if settings.is_sampled and len(truth) == 1:
+        request = _with_usual_prediction(profile, request)
     wanted = _wanted(profile, request)
     profile.load(wanted)
     numbers = decide_numbers(profile, wanted.numbers, request, are_scores_named=bool(given.scores))
     labels, merged, settings = _labels(profile, request, wanted, settings)
     notes = [roles_note(request), *notes, *numbers.notes, *unused_weight_notes(profile, request)]
     return Decision(given, request, settings, rows, numbers, labels, merged, tuple(notes), doubt)
+
+
+def _with_usual_prediction(profile: Profile, request: Request) -> Request:
+    """The sample may have been drawn within the answers of a model that is not being judged."""
+    names, rank = best_named("pred", unused_columns(profile, request))
+    if len(names) != 1 or rank is Rank.HINT or evidence.obvious_score_columns(profile, names):
+        return request
+    return replace(request, preds={**request.preds, SAMPLED_WITHIN: names})
 
 
 def _labels(

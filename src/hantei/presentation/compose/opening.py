@@ -13,7 +13,7 @@ from hantei.inputs.good_against_rest import good_word
 from hantei.inputs.labels import Label
 from hantei.inputs.task import Task
 from hantei.inputs.vocabulary import fault_side
-from hantei.language import Message, Translator, amount, percent
+from hantei.language import AnyKind, Message, Translator, amount, percent
 from hantei.presentation.compose.left_out import left_out_sentence
 from hantei.presentation.document import Bullets, DisplayTable, Paragraph, Section
 from hantei.presentation.wording import number, rule, threshold_text
@@ -46,7 +46,8 @@ def _source_sentence(model: ModelAnalysis) -> Message:
         key = "reading.weighted-rows"
     size = Message(key, rows=int(model.summary.size))
     if source.checked:
-        size = Message("reading.checked-rows", size=size, of=sum(s.rows for s in source.checked))
+        rows = sum(stratum.rows for stratum in source.checked)
+        size = Message("reading.checked-rows", checked=int(model.summary.size), of=rows)
     # Reports get passed around, so they leave out the folders.
     files = [Path(name).name for name in model.source.files]
     if not files:
@@ -123,7 +124,8 @@ def _score_sentences(model: ModelAnalysis) -> Iterator[Message]:
 
 def _task_sentences(task: Task, with_threshold: bool) -> Iterator[Message]:
     if task.has_positive:
-        if task.positive not in ("positive", "陽性"):
+        is_plain = isinstance(task.positive, AnyKind) and task.terms == "inspection"
+        if task.positive not in ("positive", "陽性") and not is_plain:
             yield Message("reading.positive", label=task.positive)
     else:
         key = "reading.classes" if task.is_single_label else "reading.multilabel"

@@ -48,11 +48,15 @@ def trend(
     ]
     ax, starts = axes(ax), np.array(periods.starts)
     step = np.diff(starts).min() if len(starts) > 1 else 1
+    values: list[float] = []
+    highs: list[float] = []
     for number, (name, model, own) in enumerate(series):
         slices = [s for s in model.slices if s.column == periods.name and s.value is not None]
         value, low, high = np.array(
             [(e.value, e.low, e.high) for e in (s[own.key] for s in slices)]
         ).T
+        values += value.tolist()
+        highs += high[~np.isnan(high)].tolist()
         x = starts + step * 0.4 * (number - (len(series) - 1) / 2) / len(series)
         colour, label = COLOURS[number % len(COLOURS)], short(name) or title(own, translate)
         ax.vlines(x, low, high, colour, linewidth=1.4, alpha=0.45)
@@ -69,6 +73,10 @@ def trend(
     )
     if all(own.is_rate for own in metrics):
         ax.yaxis.set_major_formatter(percent_ticks())
+        # One short period's interval must not flatten the rest.
+        highest = max(np.nanmax(values, initial=0), 2 * np.nanmedian(highs or [0]))
+        if 0 < 1.1 * highest < ax.get_ylim()[1]:
+            ax.set_ylim(-0.03 * highest, 1.1 * highest)
     across = translate(f"slice.{periods.period}", column=short(periods.name))
     return finish(ax, across, title(metrics[0], translate) if len(metrics) == 1 else "", "best")
 
