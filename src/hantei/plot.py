@@ -27,6 +27,7 @@ __all__ = [
     "decision_curve",
     "det",
     "differences",
+    "gains",
     "precision_recall",
     "roc",
     "scores",
@@ -136,6 +137,28 @@ def precision_recall(
         'Precision'
     """
     return curves.precision_recall(*_shown(result, lang), ax)
+
+
+@describe_arguments(FIGURE)
+def gains(result: Drawable, ax: Axes | None = None, *, lang: Language | None = None) -> Axes:
+    """The cumulative gains: the share of positives found, against the share of rows flagged.
+
+    Args:
+        {arguments}
+
+    Returns:
+        The Axes.
+
+    Raises:
+        InputError: There are no scores, or the truth has only one class.
+
+    Example:
+        >>> import hantei
+        >>> ev = hantei.evaluate([0, 1, 0, 1], y_score=[0.1, 0.4, 0.6, 0.9])
+        >>> hantei.plot.gains(ev).lines[0].get_ydata().tolist()
+        [0.0, 0.5, 0.5, 1.0, 1.0]
+    """
+    return curves.gains(*_shown(result, lang), ax)
 
 
 @describe_arguments(FIGURE)

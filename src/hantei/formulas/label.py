@@ -335,6 +335,12 @@ def hamming_loss(c: Counts) -> Proportion:
     return error_rate(c)
 
 
+@metric(written="(TP + FP) / (TP + FP + FN + TN + UP + UN)", direction=0, test=PairedTest.MCNEMAR)
+def selection_rate(c: Counts) -> Proportion:
+    """Share of rows that were called positive."""
+    return Proportion(c.tp + c.fp, of=c.rows)
+
+
 def expected_cost(c: Counts, miss: float, false_alarm: float) -> Ratio:
     """Mean cost of a row, given the cost of either mistake."""
     return Ratio(miss * c.fn + false_alarm * c.fp, of=c.rows)

@@ -23,7 +23,7 @@ from hantei.language import LANGUAGES, catalogue
 FORMULA_MODULES = (label, ranking, losses, top_k, calibration)
 
 _AVERAGED = re.compile(r"(.+?)_(macro|micro|weighted|samples|ovr_weighted|ovr|ovo)")
-_WITH_PARAMETER = re.compile(r"([a-z_]+?)_?(\d*\.?\d+)(_[a-z]+)?")
+_WITH_PARAMETER = re.compile(r"([a-z_]+?)_?(\d*\.?\d+%?)(_[a-z]+)?")
 _USUAL_AVERAGES = {"miou": "iou_macro", "mean_iou": "iou_macro", "mean_dice": "f1_macro"}
 _AVERAGE_FIRST = re.compile(r"^(macro|micro|weighted)_(f\d+|precision|recall|auc|iou)$")
 
@@ -58,7 +58,7 @@ def needs_of(metrics: Iterable[Metric]) -> Needs:
 
 
 def _spelling(name: str) -> str:
-    return re.sub(r"[ -](?=\w)", "_", normalize_text(name).casefold())
+    return re.sub(r"[ -](?=\w)", "_", normalize_text(name).casefold().replace("@", "_at_"))
 
 
 @functools.cache
@@ -96,10 +96,13 @@ def _with_parameter(name: str) -> Metric | None:
     if not (match := _WITH_PARAMETER.fullmatch(name)):
         return None
     entry = _by_alias(with_parameter=True).get(match[1] + (match[3] or ""))
-    value = float(match[2])
+    value = float(match[2].replace("%", "e-2"))
+    if match[2].endswith("%") and value >= 1:
+        return None
     if entry is None or entry.takes is None or not 0 < value < entry.takes.limit:
         return None
-    if entry.takes.is_whole and not value.is_integer():
+    is_whole = entry.takes.is_whole or (entry.takes.is_rows_or_share and value >= 1)
+    if is_whole and not value.is_integer():
         return None
     bound = entry.with_parameter(value)
     # "f1.0" is F1, which has an entry of its own.

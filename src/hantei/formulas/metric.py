@@ -67,6 +67,8 @@ class Parameter(NamedTuple):
     limit: float = 1
     key: str = "{name}_{value}"
     is_whole: bool = False
+    #: Whether it is a share below 1, and a number of rows from there on.
+    is_rows_or_share: bool = False
 
 
 @dataclass(frozen=True)
@@ -120,6 +122,11 @@ class Metric(ABC):
 
     def __hash__(self) -> int:
         return hash(self.key)
+
+    @property
+    def counts_rows(self) -> bool:
+        """Whether its parameter is a number of rows."""
+        return bool(self.takes and self.takes.is_rows_or_share and (self.parameter or 0) >= 1)
 
     def with_parameter(self, value: float) -> Self:
         digits = np.format_float_positional(value, trim="-")

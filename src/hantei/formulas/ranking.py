@@ -1,11 +1,12 @@
 """Metrics of the order of scores. Each formula takes one block, and says how blocks combine."""
 
-from math import fsum
+from math import fsum, inf
 
 import numpy as np
 
+from hantei.arithmetic import Values
 from hantei.counts.blocks import ClassMass, CumulativeCounts
-from hantei.formulas.metric import IntervalMethod, PairedTest, Parameter
+from hantei.formulas.metric import UNBOUNDED, IntervalMethod, PairedTest, Parameter
 from hantei.formulas.ranking_metric import ranking_metric
 from hantei.formulas.ratio import Complement, Ratio
 from hantei.inputs.arrays import Array
@@ -93,6 +94,54 @@ def recall_at_specificity(c: CumulativeCounts, total: ClassMass, specificity: fl
     """The best recall of a threshold that has at least this specificity."""
     allowed = (1 - specificity + _SLACK) * total.neg
     return Ratio(c.total(c.fp <= allowed), of=total.pos if total.neg else 0)
+
+
+@ranking_metric(takes=Parameter(), uses_prevalence=False, combine=fsum)
+def recall_at_fpr(c: CumulativeCounts, total: ClassMass, fpr: float) -> Ratio:
+    """The best recall of a threshold that has at most this false alarm rate."""
+    return recall_at_specificity(c, total, 1 - fpr)
+
+
+@ranking_metric(takes=Parameter(), combine=max)
+def recall_at_precision(c: CumulativeCounts, total: ClassMass, precision: float) -> Ratio:
+    """The best recall of a threshold that has at least this precision."""
+    is_precise = c.tp >= (precision - _SLACK) * (c.tp + c.fp)
+    return Ratio((c.tp * is_precise).max(axis=-1, initial=0), of=total.pos)
+
+
+_TOP = Parameter(limit=inf, is_rows_or_share=True)
+
+
+def _top(c: CumulativeCounts, total: ClassMass, size: float) -> tuple[Values, Values]:
+    """The positives among the highest scores, and how many rows those are.
+
+    `size` is a share below 1, and else a number of rows. A tie at the cut counts in proportion.
+    """
+    rows = total.pos + total.neg
+    taken = size * rows if size < 1 else np.minimum(size, rows)
+    tied = c.pos + c.neg
+    room = np.expand_dims(taken, -1) - (c.tp + c.fp - tied)
+    return c.total(np.clip(room / np.maximum(tied, 1e-300), 0, 1)), taken
+
+
+@ranking_metric(takes=_TOP, combine=fsum)
+def precision_at(c: CumulativeCounts, total: ClassMass, size: float) -> Ratio:
+    """Share of the rows with the highest scores that are positive."""
+    found, taken = _top(c, total, size)
+    return Ratio(found, of=taken)
+
+
+@ranking_metric(takes=_TOP, combine=fsum)
+def recall_at(c: CumulativeCounts, total: ClassMass, size: float) -> Ratio:
+    """Share of the positives that are among the rows with the highest scores."""
+    return Ratio(_top(c, total, size)[0], of=total.pos)
+
+
+@ranking_metric(takes=_TOP, is_rate=False, bounds=UNBOUNDED, combine=fsum)
+def lift_at(c: CumulativeCounts, total: ClassMass, size: float) -> Ratio:
+    """How many times as common the positives are among the highest scores as among all."""
+    found, taken = _top(c, total, size)
+    return Ratio(found, of=taken * (total.pos / (total.pos + total.neg)))
 
 
 @ranking_metric(takes=Parameter(), uses_prevalence=False, combine=fsum)

@@ -76,6 +76,8 @@ class RankingMetric(Metric):
     def lacks(self, summary: Summary) -> str | None:
         if not summary.rankings:
             return "needs-scores"
+        if self.counts_rows and summary.design.is_weighted:
+            return "rows-of-weights"
         ranking = summary.rankings[0]
         if self.average == "micro" and ranking.is_partial:
             return "needs-rows"

@@ -5,6 +5,7 @@ A catalogue entry is a `str.format` template with these additions:
 - `{label:q}` quotes a value, or each of a list.
 - `{share:pct}` is a percentage, `{mass:n}` a count or a sum of weights, `{x:f}` a plain figure.
 - `{share:level}` is a percentage as it was typed. `{share:least}` and `{share:most}` are bounds.
+- `{size:top}` is a share below 1, and else a count.
 - `{label:parts}` names the parts of a class, as an inspector does.
 - `{rows:row|rows}` is the number with the right form of its noun.
 - `<pos_label>` is that option, spelled for the library or for the command line.

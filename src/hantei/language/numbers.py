@@ -51,6 +51,7 @@ NUMBER_FORMATS: dict[str, Callable[[float], str]] = {
     "f": figure,
     "n": amount,
     "level": lambda share: f"{100 * share:.10g}%",
+    "top": lambda size: f"{100 * size:.10g}%" if size < 1 else amount(size),
     "least": lambda share: _outward(share, math.floor),
     "most": lambda share: _outward(share, math.ceil),
 }

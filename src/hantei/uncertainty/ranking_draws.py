@@ -33,18 +33,22 @@ def drawn_interval(metric: RankingMetric, summary: Summary, estimation: Estimati
 
     weights = pseudo_weights(summary).cells.pick(1)
 
+    # A metric that ignores the mix of classes is drawn with each class's total held at 1.
+    size = float(summary.support.sum()) if metric.uses_prevalence else None
+
     def with_pseudo_rows(*places: tuple[int, Values]) -> CumulativeCounts:
         """Each place is where the row of one class goes, and its weight."""
-        tables = [side.copy() for side in drawn]
+        pos, neg = tables = [side.copy() for side in drawn]
         for table, (at, weight) in zip(tables, places, strict=True):
             table[:, at] = random.standard_exponential(draws) * weight * effect
-        return _as_shares(*tables)
+        return _rescaled(pos, neg, size)
 
-    def value_of(shares: CumulativeCounts) -> Values:
+    def value_of(counts: CumulativeCounts) -> Values:
+        total = ClassMass(counts.tp[..., -1], counts.fp[..., -1]) if size else ClassMass(1.0, 1.0)
         with np.errstate(divide="ignore", invalid="ignore"):
-            return metric.formula(shares, ClassMass(1.0, 1.0)).value
+            return metric.formula(counts, total).value
 
-    observed = _as_shares(mass.pos, mass.neg)
+    observed = _rescaled(mass.pos, mass.neg, size)
     misplaced = with_pseudo_rows((-1, weights.fn), (0, weights.fp))
     well_placed = with_pseudo_rows((0, weights.tp), (-1, weights.tn))
     # A metric that rewards a reversed ranking too may gain by the misplaced rows.
@@ -74,9 +78,11 @@ def _design_effect(summary: Summary, estimation: Estimation) -> float:
     return min(float(effect), float(summary.effective_support.max()))
 
 
-def _as_shares(pos: Array, neg: Array) -> CumulativeCounts:
-    """Whole tables, one for each draw along the first axis, with each class's total as 1."""
+def _rescaled(pos: Array, neg: Array, size: float | None) -> CumulativeCounts:
+    """Whole tables, one for each draw along the first axis: of that size, or of 1 in each class."""
     tp, fp = pos.cumsum(axis=-1), neg.cumsum(axis=-1)
     positives, negatives = tp[..., -1:], fp[..., -1:]
+    if size is not None:
+        positives = negatives = (positives + negatives) / size
     with np.errstate(divide="ignore", invalid="ignore"):
         return CumulativeCounts(tp / positives, fp / negatives, pos / positives, neg / negatives)

@@ -23,6 +23,7 @@ def _figures(
         "decision_curve": probabilities.decision_curve,
         "det": curves.det,
         "differences": intervals.differences,
+        "gains": curves.gains,
         "precision_recall": curves.precision_recall,
         "roc": curves.roc,
         "scores": curves.scores,

@@ -22,6 +22,7 @@ from hantei.language import Translator, figure
 from hantei.presentation.figures.style import (
     COLOURS,
     REFERENCE,
+    Style,
     axes,
     finish,
     legend_label,
@@ -145,13 +146,33 @@ def precision_recall(subject: FigureSubject, translate: Translator, ax: Axes | N
             label=_with_area(line, "average_precision", len(series), translate),
             **line_style(number),
         )
-    totals = [line.ranking.total for line in series]
-    prevalence, *others = {total.pos / (total.pos + total.neg) for total in totals}
-    if not others:
+    if (prevalence := _shared_prevalence(series)) is not None:
         ax.axhline(prevalence, label=translate("plot.prevalence", share=prevalence), **REFERENCE)
     _mark_point(ax, subject, label.recall, label.precision)
     unit_square(ax)
     return finish(ax, translate("plot.recall"), translate("plot.precision"), "best")
+
+
+def gains(subject: FigureSubject, translate: Translator, ax: Axes | None) -> Axes:
+    series = _series(subject)
+    ax = axes(ax)
+    for number, line in enumerate(series):
+        counts = line.curve.counts
+        points = (np.append(0, rate(counts).value) for rate in (label.selection_rate, label.recall))
+        ax.plot(*points, label=legend_label(line.name) or "_", **line_style(number))
+    ax.plot([0, 1], [0, 1], label=translate("plot.chance"), **REFERENCE)
+    if (prevalence := _shared_prevalence(series)) is not None:
+        style: Style = {**REFERENCE, "linestyle": ":"}
+        ax.plot([0, prevalence, 1], [0, 1, 1], label=translate("plot.perfect"), **style)
+    _mark_point(ax, subject, label.selection_rate, label.recall)
+    unit_square(ax)
+    return finish(ax, translate("plot.share-called"), translate("plot.share-found"), "lower right")
+
+
+def _shared_prevalence(series: list[Series]) -> float | None:
+    totals = [line.ranking.total for line in series]
+    prevalence, *others = {float(total.pos / (total.pos + total.neg)) for total in totals}
+    return None if others else prevalence
 
 
 def det(subject: FigureSubject, translate: Translator, ax: Axes | None) -> Axes:
