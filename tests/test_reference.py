@@ -165,6 +165,28 @@ def test_paired_tests(cli, name):
         )
 
 
+@pytest.mark.parametrize("intervals", ["safe", "classic"])
+def test_the_unpaired_test(intervals):
+    import pandas as pd
+
+    import hantei
+
+    theirs = golden("asah")[1]["s100b.male_vs_female.delong_unpaired"]
+    cohorts = dict(list(pd.read_csv(FOLDER / "asah.csv").groupby("gender")))
+    result = hantei.compare(
+        "outcome",
+        y_score="s100b",
+        data=cohorts,
+        paired=False,
+        pos_label="Poor",
+        intervals=intervals,
+    )
+    ours = result.differences["Male"]["roc_auc"]
+    assert (ours.value, ours.p_value) == pytest.approx(
+        (theirs["auc1"] - theirs["auc2"], theirs["p"])
+    )
+
+
 def test_cross_validation_folds_as_slices(cli):
     options, values = golden("hpc_cv")
     slices = cli("report", *options, "--by", "Resample").data["slices"]

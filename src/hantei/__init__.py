@@ -18,8 +18,10 @@ if typing.TYPE_CHECKING:
     from hantei.analyses.constraints import Guarantee
     from hantei.analyses.findings import Finding
     from hantei.analyses.gate import Check
+    from hantei.analyses.regressions import Regression
     from hantei.analyses.slice_tests import Deficit, Drift
     from hantei.analyses.slices import Slice
+    from hantei.analyses.spread import Spread
     from hantei.api import choose_threshold, compare, evaluate, plan
     from hantei.errors import InputError, NotEnoughData, RequirementNotMet
     from hantei.files.file import File
@@ -51,6 +53,8 @@ _HOMES = {
     "NotEnoughData": "errors",
     "OccupiedCells": "results.confusion",
     "Plan": "results.plan",
+    "Regression": "analyses.regressions",
+    "Spread": "analyses.spread",
     "Reliability": "analyses.calibration",
     "RequirementNotMet": "errors",
     "ScoreCounts": "results.scores",
@@ -66,9 +70,9 @@ _HOMES = {
 __all__ = [
     "Accumulator", "Check", "Choice", "Comparison", "Confusion", "Deficit", "Difference",
     "Drift", "Estimate", "Evaluation", "File", "Finding", "Guarantee", "InputError", "NetBenefit",
-    "NotEnoughData", "OccupiedCells", "Plan", "Reliability", "RequirementNotMet", "ScoreCounts",
-    "Slice", "Thresholds", "Verdict", "__version__", "choose_threshold", "compare", "evaluate",
-    "metrics", "plan", "plot",
+    "NotEnoughData", "OccupiedCells", "Plan", "Regression", "Reliability", "RequirementNotMet",
+    "ScoreCounts", "Slice", "Spread", "Thresholds", "Verdict", "__version__", "choose_threshold",
+    "compare", "evaluate", "metrics", "plan", "plot",
 ]  # fmt: skip
 
 

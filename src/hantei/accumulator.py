@@ -19,6 +19,7 @@ from hantei.inputs.settings import (
     Settings,
     TaskName,
     Terms,
+    Threshold,
 )
 from hantei.inputs.source import Source
 from hantei.results.evaluation import Evaluation
@@ -46,7 +47,7 @@ class Accumulator:
         pos_label: Label = None,
         neg_label: Label = None,
         labels: Sequence[Label] | None = None,
-        threshold: float | None = None,
+        threshold: Threshold | None = None,
         review_from: float | None = None,
         lower_is_positive: bool = False,
         task: TaskName | None = None,

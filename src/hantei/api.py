@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from hantei.analyses.comparison import ComparisonAnalysis, analyse_models
+from hantei.analyses.compared_models import Cohorts, compare_paired, naming
+from hantei.analyses.comparison import ComparisonAnalysis
 from hantei.analyses.evaluation import ModelAnalysis, analyse_rows
 from hantei.analyses.feed import Feed
 from hantei.analyses.goals import read_goal
@@ -18,9 +19,11 @@ from hantei.files.file import as_files
 from hantei.inputs.arrays import ArrayLike, named_columns
 from hantei.inputs.columns import Request, lone
 from hantei.inputs.labels import Label
+from hantei.inputs.own_options import for_model
 from hantei.inputs.preparation import prepare
 from hantei.inputs.settings import (
     ClassNames,
+    Direction,
     Intervals,
     Labels,
     Missing,
@@ -28,9 +31,10 @@ from hantei.inputs.settings import (
     Settings,
     TaskName,
     Terms,
+    Threshold,
 )
 from hantei.inputs.source import Source
-from hantei.loading import Keys, count_origins, deferred_source, load
+from hantei.loading import Keys, cohorts_of, count_origins, deferred_source, load, with_resamples
 from hantei.results.comparison import Comparison
 from hantei.results.confusion import Confusion, as_columns
 from hantei.results.evaluation import Evaluation
@@ -41,6 +45,7 @@ from hantei.results.thresholds import Thresholds
 @describe_arguments(
     COLUMNS | OPTIONS,
     y_true="The true labels, a 0/1 matrix with a column for each label, or a `Confusion`.",
+    threshold=OPTIONS["threshold"] + "\nIn a multilabel task, a dict has one for each label.",
     data=COLUMNS["data"] + "\nA Dask or Spark frame is evaluated where it lies.",
 )
 def evaluate(
@@ -50,12 +55,12 @@ def evaluate(
     y_score: ArrayLike = None,
     data: object = None,
     truth_data: object = None,
-    id: str | None = None,
+    id: ArrayLike = None,
     truth_id: str | None = None,
     pos_label: Label = None,
     neg_label: Label = None,
     labels: Sequence[Label] | None = None,
-    threshold: float | None = None,
+    threshold: Threshold | None = None,
     review_from: float | None = None,
     lower_is_positive: bool = False,
     task: TaskName | None = None,
@@ -69,6 +74,9 @@ def evaluate(
     cluster: ArrayLike = None,
     unit: ArrayLike = None,
     by: ArrayLike = None,
+    find_slices: bool = False,
+    fold: ArrayLike = None,
+    run: ArrayLike = None,
     prevalence: float | None = None,
     confidence: float = 0.95,
     intervals: Intervals = "safe",
@@ -100,22 +108,12 @@ def evaluate(
         ([[3, 2], [1, 2]], 0.5)
     """
     request = Request(y_true, lone(y_pred), lone(y_score), sample_weight, count, cluster, by, unit)
+    request = with_resamples(request, id, fold, run)
     settings = Settings.among(locals())
+    if find_slices and (data is None or is_distributed(data)):
+        raise InputError("search-needs-columns")
     if isinstance(y_true, Confusion):
-        if any(
-            column is not None
-            for column in (
-                y_pred,
-                y_score,
-                data,
-                truth_data,
-                sample_weight,
-                count,
-                cluster,
-                by,
-                unit,
-            )
-        ):
+        if not (y_pred is y_score is data is truth_data is None and request.is_answers_alone):
             raise InputError("matrix-alone")
         columns, settings = as_columns(y_true, settings)
         (rows,) = prepare(columns, settings).values()
@@ -132,13 +130,11 @@ def evaluate(
         and (quick := _analyse_plain(request, settings))
     ):
         return Evaluation(quick)
-    with load(request, data, settings, Keys(id, truth_data, truth_id)) as (
-        columns,
-        settings,
-        source,
-    ):
+    with load(request, data, settings, _keys(request, id, truth_data, truth_id)) as loaded:
+        columns, settings, source = loaded
         (rows,) = prepare(columns, settings).values()
-        return Evaluation(analyse_rows(rows, columns, settings, source))
+        model = analyse_rows(rows, columns, settings, source)
+    return Evaluation(_searched(model) if find_slices else model)
 
 
 @describe_arguments(
@@ -146,6 +142,9 @@ def evaluate(
     y_pred="Each model's predictions by its name or, with `data`, a list of columns.",
     y_score="The same for scores.",
     id=COLUMNS["id"] + "\nWith several files as `data`, each is one model, and it joins them.",
+    paired="False where `data` is a list or a dict of tables or files with different rows.",
+    threshold=OPTIONS["threshold"] + "\nA dict has one for each model by its name.",
+    lower_is_positive=OPTIONS["lower_is_positive"] + " A dict says it of each model.",
     metric=(
         "The one metric that the verdict follows: by default AUC for scores, and balanced\n"
         "accuracy for labels (macro F1 in a multilabel task)."
@@ -158,15 +157,16 @@ def compare(
     y_score: ArrayLike = None,
     data: object = None,
     truth_data: object = None,
-    id: str | None = None,
+    id: ArrayLike = None,
     truth_id: str | None = None,
     metric: str | None = None,
+    paired: bool = True,
     pos_label: Label = None,
     neg_label: Label = None,
     labels: Sequence[Label] | None = None,
-    threshold: float | None = None,
+    threshold: Threshold | None = None,
     review_from: float | None = None,
-    lower_is_positive: bool = False,
+    lower_is_positive: Direction = False,
     task: TaskName | None = None,
     logits: bool = False,
     class_names: ClassNames | None = None,
@@ -178,6 +178,9 @@ def compare(
     cluster: ArrayLike = None,
     unit: ArrayLike = None,
     by: ArrayLike = None,
+    find_slices: bool = False,
+    fold: ArrayLike = None,
+    run: ArrayLike = None,
     prevalence: float | None = None,
     confidence: float = 0.95,
     intervals: Intervals = "safe",
@@ -213,23 +216,27 @@ def compare(
     # With an ID and several files, each file is a model.
     are_files_models = id is not None and count_origins(data) > 1
     preds, scores = (
-        lone(given) if are_files_models else _by_model(given, data) for given in (y_pred, y_score)
+        lone(given) if are_files_models or not paired else _by_model(given, data)
+        for given in (y_pred, y_score)
     )
-    if not are_files_models and len({*preds, *scores}) < 2:
-        raise InputError("models")
     request = Request(y_true, preds, scores, sample_weight, count, cluster, by, unit)
-    with load(request, data, settings, Keys(id, truth_data, truth_id, are_files_models)) as (
-        columns,
-        settings,
-        source,
-    ):
-        models = analyse_models(columns, settings, source)
-    return Comparison(ComparisonAnalysis(models, source, metric))
+    request = with_resamples(request, id, fold, run)
+    keys = _keys(request, id, truth_data, truth_id)
+    if not paired:
+        comparison = _compare_cohorts(request, cohorts_of(data), settings, keys, metric)
+    elif not are_files_models and len({*preds, *scores}) < 2:
+        raise InputError("models")
+    else:
+        with load(request, data, settings, keys._replace(joins_models=are_files_models)) as loaded:
+            comparison = compare_paired(*loaded, metric)
+    for model in comparison.models.values() if find_slices else ():
+        _searched(model)
+    return Comparison(comparison)
 
 
 @describe_arguments(
     COLUMNS | OPTIONS,
-    y_true="The true labels, of two classes.",
+    y_true="The true labels, of two classes or of a multilabel task.",
     y_score="The positive class's scores.",
     y_pred=(
         'With missing="sampled", the predictions within which the truth was sampled. In files,\n'
@@ -240,8 +247,9 @@ def compare(
         "with the stated confidence. Recall, FNR, specificity, FPR and precision can be kept."
     ),
     maximize="A metric to make as good as possible.",
-    cost_fn="The cost of a miss, to minimise the expected cost. 1 if only `cost_fp` is given.",
-    cost_fp="The cost of a false alarm. 1 if only `cost_fn` is given.",
+    cost_fn="The cost of a miss, to minimise the total: a number, or a column. 1 by default.",
+    cost_fp="The same for a false alarm.",
+    budget="Flag at most so many of these rows or, below 1, at most this share.",
     review=(
         "Choose two thresholds, between which rows go to a person. `keep` then limits both\n"
         'errors, as in ["fnr<=0.02", "fpr<=0.01"].'
@@ -261,8 +269,9 @@ def choose_threshold(
     y_pred: ArrayLike = None,
     keep: str | Sequence[str] | None = None,
     maximize: str | None = None,
-    cost_fn: float | None = None,
-    cost_fp: float | None = None,
+    cost_fn: ArrayLike = None,
+    cost_fp: ArrayLike = None,
+    budget: float | None = None,
     in_sample: bool = False,
     review: bool = False,
     pos_label: Label = None,
@@ -303,7 +312,11 @@ def choose_threshold(
         0.4
     """
     request = Request(y_true, lone(y_pred), lone(y_score), sample_weight, count, cluster, unit=unit)
-    goal = read_goal(keep, maximize, cost_fn, cost_fp, in_sample, review)
+    costs = {"cost_fn": cost_fn, "cost_fp": cost_fp}
+    amounts = {role: cost for role, cost in costs.items() if hasattr(cost, "__len__")}
+    request = replace(request, others=amounts)
+    plain = (costs | dict.fromkeys(amounts, 1.0)).values()
+    goal = read_goal(keep, maximize, tuple(plain), budget, in_sample, review)
     settings = Settings.among(locals())
     if y_pred is not None and not as_files(data) and not settings.is_sampled:
         raise InputError("predictions-unused")
@@ -360,6 +373,37 @@ def plan(
     if keep is not None or metric is None or expect is None or width is None:
         raise InputError("plan-goal")
     return Plan(plan_width(str(metric), expect, width, settings))
+
+
+def _keys(request: Request, id: ArrayLike, truth_data: object, truth_id: str | None) -> Keys:
+    """An `id` that is a column itself, and not its name, serves only to link runs and folds."""
+    if not isinstance(id, str | None) and not request.others:
+        raise InputError("id-is-a-name")
+    return Keys(id if isinstance(id, str) else None, truth_data, truth_id)
+
+
+def _searched(model: ModelAnalysis) -> ModelAnalysis:
+    from hantei.analyses.slice_search import find_slices  # It loads PyArrow.
+
+    model.found = find_slices(model)
+    return model
+
+
+def _compare_cohorts(
+    request: Request,
+    tables: Mapping[str, object],
+    settings: Settings,
+    keys: Keys,
+    metric: str | None,
+) -> ComparisonAnalysis:
+    if request.others:
+        raise InputError("cohorts-of-runs")
+    cohorts = Cohorts()
+    for name, table in tables.items():
+        own = for_model(settings, name, tables, is_multilabel=True)
+        with naming(name), load(request, table, own, keys) as loaded:
+            cohorts.add(name, *loaded)
+    return cohorts.compared(metric)
 
 
 def _analyse_plain(request: Request, settings: Settings) -> ModelAnalysis | None:

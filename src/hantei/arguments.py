@@ -13,7 +13,10 @@ COLUMNS = {
     "cluster": "What makes rows depend on each other, such as the patient or the lot.",
     "unit": "What several rows are about, such as the part in each image. A unit is judged once.",
     "truth_data": "Another table or file that holds the truth, joined to `data` by `id`.",
-    "id": "The column that names each row, in lists of mistakes and for `truth_data`.",
+    "id": "The column that names each row, in lists of mistakes, for `truth_data` and across runs.",
+    "fold": "The fold of a cross-validation in which each row was predicted.",
+    "run": "The training, or the repeat of a cross-validation, that answered each row. Give `id`.",
+    "find_slices": "Search the other columns of `data`, alone and in pairs, for weak slices.",
     "truth_id": "That column in `truth_data`, if it has another name there.",
     "by": "A column whose groups are evaluated apart. Several go in a dict, a frame or a list.",
 }

@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,7 +11,7 @@ import numpy as np
 from hantei.errors import InputError
 from hantei.files.decide.tidying import tidied
 from hantei.files.file import File, as_files
-from hantei.inputs.arrays import Array, ArrayLike
+from hantei.inputs.arrays import Array, ArrayLike, named_columns
 from hantei.inputs.cases import as_cases, needs_whole_input
 from hantei.inputs.columns import Columns, Frame, Request, check_known
 from hantei.inputs.concatenation import concatenate_columns
@@ -22,6 +22,7 @@ from hantei.inputs.records import as_frame
 from hantei.inputs.settings import Settings
 from hantei.inputs.source import Description, RowChunk, Source, naming_unmatched
 from hantei.language import Message
+from hantei.parallel import BLOCK
 
 if TYPE_CHECKING:
     from hantei.arrow import Column
@@ -47,6 +48,42 @@ def count_origins(data: object) -> int:
     return len({content.origin for content in locate(files)})
 
 
+def cohorts_of(data: object) -> dict[str, object]:
+    """Each of several files, folders or tables, by its name."""
+    if files := as_files(data):
+        from hantei.files.joining import model_names
+        from hantei.files.locate.paths import locate
+
+        found = [(c.origin, file) for file in files for c in locate([file])]
+        origins = {
+            origin: file if len(files) > 1 else replace(file, path=origin) for origin, file in found
+        }
+        cohorts: dict[str, object] = dict(
+            zip(model_names(list(origins)), origins.values(), strict=True)
+        )
+    elif isinstance(data, Mapping):
+        cohorts = {str(name): table for name, table in data.items()}
+    else:
+        tables = data if isinstance(data, list | tuple) else []
+        cohorts = {f"cohort {number}": table for number, table in enumerate(tables, 1)}
+    if len(cohorts) < 2 or not all(as_files(own) or named_columns(own) for own in cohorts.values()):
+        raise InputError("cohorts")
+    return cohorts
+
+
+def with_resamples(request: Request, id: object, fold: ArrayLike, run: ArrayLike) -> Request:
+    """The rows of one ID, which every run or repeat answers, are a cluster."""
+    given = {role: value for role, value in (("run", run), ("fold", fold)) if value is not None}
+    if not given:
+        return request
+    if run is not None and id is None:
+        raise InputError("run-needs-id")
+    if request.unit is not None and run is not None:
+        raise InputError("runs-of-units")
+    cluster = id if request.cluster is None and request.unit is None else request.cluster
+    return replace(request, cluster=cluster, others=given)
+
+
 @contextlib.contextmanager
 def load(
     request: Request,
@@ -68,6 +105,11 @@ def load(
         rows = _from_memory(request, data, settings, keys, truth)
     with rows as (columns, settings, source):
         source = replace(source, other_files=truth.files if truth else ())
+        if settings.is_sampled and "run" in columns.others:
+            raise InputError("runs-of-units")
+        if "fold" in columns.others and (cluster := columns.cluster):
+            is_each_once = len(cluster.values) == cluster.rows and columns.count is None
+            columns = replace(columns, cluster=None) if is_each_once else columns
         if needs_whole_input(columns, settings):
             cases_of = functools.partial(
                 as_cases, settings=settings, source=source, by_threshold=by_threshold
@@ -224,6 +266,12 @@ def _taken(column: ArrayLike, rows: Array) -> "Column":
     from hantei.arrow import column_of
 
     series = nw.from_native(column, series_only=True, pass_through=True)
+    if len(rows) > BLOCK and isinstance(series, nw.Series | np.ndarray):
+        with contextlib.suppress(pa.ArrowException):  # Python's own values would take too long.
+            own = series if np.array_equal(rows, np.arange(len(series))) else series[rows]
+            taken = pa.array(own) if isinstance(own, np.ndarray) else own.to_arrow()
+            taken = taken.combine_chunks() if isinstance(taken, pa.ChunkedArray) else taken
+            return taken.dictionary_decode() if pa.types.is_dictionary(taken.type) else taken
     if isinstance(series, nw.Series):
         missing, items = series[rows].is_null().to_list(), series[rows].to_list()
         items = [None if absent else item for absent, item in zip(missing, items, strict=True)]

@@ -1,5 +1,6 @@
 """Whether a new model is really better than the baseline."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -8,17 +9,17 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from hantei.analyses.conditions import Condition
-from hantei.analyses.evaluation import ModelAnalysis, analyse_rows
+from hantei.analyses.evaluation import ModelAnalysis
 from hantei.analyses.gate import Subject
+from hantei.analyses.listing import required_metric
+from hantei.analyses.pairs import Pair
+from hantei.analyses.regressions import Regression, regressions_of
+from hantei.analyses.scopes import scope_of
+from hantei.analyses.subjects import NO_FIGURES, slice_name
 from hantei.errors import InputError
 from hantei.formulas.metric import Metric, PairedTest
-from hantei.inputs.columns import Columns
-from hantei.inputs.preparation import prepare
-from hantei.inputs.settings import Settings
 from hantei.inputs.source import Source
-from hantei.language import Message
 from hantei.uncertainty.estimate import Difference
-from hantei.uncertainty.paired import differences
 from hantei.uncertainty.paired_labels import changed_rows
 from hantei.uncertainty.significance import holm
 
@@ -41,12 +42,19 @@ class Verdict(NamedTuple):
 
 
 class ComparisonAnalysis:
-    """Models on the same rows, of which the first is the baseline."""
+    """Models or cohorts, of which the first is the baseline."""
 
     def __init__(
-        self, models: dict[str, ModelAnalysis], source: Source, primary: str | None
+        self,
+        models: dict[str, ModelAnalysis],
+        pairs: dict[str, Pair],
+        source: Source,
+        primary: str | None,
     ) -> None:
         self.models = models
+        #: Each candidate with the baseline.
+        self.pairs = pairs
+        self.is_paired = all(pair.is_paired for pair in pairs.values())
         self.source = source
         self.baseline, *self.candidates = models
         self.first = models[self.baseline]
@@ -76,10 +84,7 @@ class ComparisonAnalysis:
         """For each candidate, its difference in each of `metrics`."""
         if new := [metric for metric in metrics if metric.key not in self._differences]:
             estimation = self.first.settings.estimation
-            by_candidate = [
-                differences(new, self.first.summary, self.models[name].summary, estimation)
-                for name in self.candidates
-            ]
+            by_candidate = [pair.differences(new, estimation) for pair in self.pairs.values()]
             for metric, found in zip(new, zip(*by_candidate, strict=True), strict=True):
                 corrected = holm(np.array([difference.p_value for difference in found])).tolist()
                 self._differences[metric.key] = {
@@ -104,16 +109,46 @@ class ComparisonAnalysis:
         difference = self.difference(candidate, self.primary)
         is_significant = self.is_significant(candidate)
         borderline = is_significant != (difference.low > 0 or difference.high < 0)
-        old, new = self.first.summary, self.models[candidate].summary
+        old, new = self.pairs[candidate].old, self.pairs[candidate].new
         fixed, broken = None, None
-        if old.predictions is not None and new.predictions is not None:
+        if self.is_paired and old.predictions is not None and new.predictions is not None:
             fixed, broken = changed_rows(self.first.metric("accuracy"), old, new)
         if not is_significant:
             return Verdict("unclear", borderline, fixed, broken)
         is_better = difference.value * self.primary.direction > 0
-        if (candidate if is_better else self.baseline) in self.source.unscored:
+        winner, loser = (candidate, self.baseline) if is_better else (self.baseline, candidate)
+        if self._lacks_scores(winner, loser):
             return Verdict("unclear", False, fixed, broken)
         return Verdict("better" if is_better else "worse", borderline, fixed, broken)
+
+    def _lacks_scores(self, model: str, other: str) -> bool:
+        """Whether the other model of a pair has scored rows that this one has not."""
+        shared = self.pairs[other if model == self.baseline else model].old.size
+        has_fewer = self.is_paired and shared < self.models[other].summary.size
+        # Rows that were dropped for every model show in no size.
+        all_dropped = (
+            len({int(own.summary.size) for own in self.models.values()} | {int(shared)}) == 1
+        )
+        return bool(has_fewer or (all_dropped and model in self.source.unscored))
+
+    @cached_property
+    def regressions(self) -> dict[str, list[Regression]]:
+        return {name: regressions_of(pair) for name, pair in self.pairs.items()}
+
+    def level(self, model: str, metric: Metric) -> float:
+        """A model's figure as the verdicts take it: over folds or runs, their mean."""
+        own = self.models[model]
+        return own.value(metric) if own.resampling is None else own.spread(metric).mean
+
+    @property
+    def ranking(self) -> list[str]:
+        """The models by the verdict's metric, best first."""
+        levels = {
+            name: self.level(name, self.primary) * self.primary.direction for name in self.models
+        }
+        return sorted(
+            levels, key=lambda name: math.inf if math.isnan(levels[name]) else -levels[name]
+        )
 
     @property
     def confidence(self) -> float:
@@ -122,35 +157,46 @@ class ComparisonAnalysis:
     @cached_property
     def one_sided(self) -> "ComparisonAnalysis":
         models = {name: model.one_sided for name, model in self.models.items()}
-        return ComparisonAnalysis(models, self.source, self.primary.key)
+        return ComparisonAnalysis(models, self.pairs, self.source, self.primary.key)
 
     def subjects(self, condition: Condition) -> Iterator[Subject]:
-        """For each candidate, the estimate that a condition is about."""
+        """For each candidate, the estimates that a condition is about."""
         for name in self.candidates:
-            if not condition.diff:
-                yield from (
-                    subject._replace(model=name)
-                    for subject in self.models[name].subjects(condition)
-                )
-            elif condition.label is not None:
-                raise InputError("condition", condition=condition.text)
-            else:
-                metric = self.metric(condition.metric)
-                condition.check_scale(metric)
-                difference = self.difference(name, metric)
-                yield Subject(metric, difference, name, self.models[name].objection)
+            model = self.models[name]
+            objection = model.objection if self._lacks_scores(name, self.baseline) else None
+            for subject in (
+                self._changes(name, condition) if condition.diff else model.subjects(condition)
+            ):
+                condition.check_scale(subject.metric)
+                yield subject._replace(model=name, objection=objection)
 
+    def _changes(self, candidate: str, condition: Condition) -> Iterator[Subject]:
+        if condition.label is None:
+            metric = self.metric(condition.metric)
+            yield Subject(metric, self.difference(candidate, metric))
+            return
+        pair, estimation = (
+            self.pairs[candidate],
+            self.first.settings.estimation._replace(prevalence=None),
+        )
 
-def analyse_models(
-    columns: Columns, settings: Settings, source: Source
-) -> dict[str, ModelAnalysis]:
-    """Each model with its rows kept, since the tests are paired."""
-    models = {}
-    for name, rows in prepare(columns, settings).items():
-        try:
-            own_source = replace(source, model=name)
-            models[name] = analyse_rows(rows, columns, settings, own_source, keep_rows=True)
-        except InputError as error:
-            error.place = Message("place.model", model=name)
-            raise
-    return models
+        def change(part: Pair) -> Subject:
+            metric, _ = (required_metric(condition.metric, own) for own in (part.old, part.new))
+            (difference,) = part.differences([metric], estimation)
+            p_holm = min(1, difference.p_value * len(self.candidates))
+            return Subject(metric, replace(difference, p_holm=p_holm))
+
+        scope = scope_of(condition, self.first.task, [own.old_column for own in pair.slicings])
+        if isinstance(scope, int):
+            yield change(pair.of_class(scope))
+            return
+        parts = dict(pair.groups(next(s for s in pair.slicings if s.old_column is scope.column)))
+        undefined = Subject(
+            self.metric(condition.metric), Difference(math.nan, _reason=NO_FIGURES._reason)
+        )
+        values = [
+            v for v in scope.values if v in parts or not scope.column.is_kinds
+        ] or scope.values
+        for value in values:
+            subject = change(parts[value]) if value in parts else undefined
+            yield subject._replace(slice=slice_name(scope.column.name, value))

@@ -11,7 +11,7 @@ from hantei.inputs.vocabulary import normalize_text
 
 _SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _CONDITION = re.compile(
-    r"(?P<diff>diff\.)?(?P<metric>[^<>=\[\]]+?)(?:\[(?P<label>.+)\])?"
+    r"(?:(?P<diff>diff\.)|(?P<gap>gap\.))?(?P<metric>[^<>=\[\]]+?)(?:\[(?P<label>.+)\])?"
     r"(?:\.(?P<end>low|high|value|p_value|p_holm))?"
     r" ?(?P<sign>[<>]=?) ?"
     r"(?P<number>[-+]?(?:\d+\.?\d*|\.\d+))(?P<power>e[-+]?\d{1,3}| ?%| ?ppm)?",
@@ -28,10 +28,12 @@ class Condition(NamedTuple):
     bound: float
     #: "value", an end of the interval, or a p-value.
     end: str = "value"
-    #: The one class that it is about.
+    #: What stands in brackets: a class, a slice such as "line=C", or the column of a gap.
     label: str | None = None
     #: Whether it is about the difference between two models.
     diff: bool = False
+    #: Whether it is about the largest figure of a group less the smallest.
+    gap: bool = False
 
     @property
     def is_floor(self) -> bool:
@@ -53,6 +55,8 @@ class Condition(NamedTuple):
             low, high = 0, 1
         elif self.diff:
             low, high = low - high, high - low
+        elif self.gap:
+            low, high = 0, high - low
         if not low <= self.bound <= high:
             raise InputError("condition-scale", condition=self.text, low=low, high=high)
 
@@ -75,6 +79,8 @@ def parse_condition(text: object) -> Condition:
     match = _CONDITION.fullmatch(plain) if len(str(text)) < _LONGEST else None
     if match is None or (match["end"] in _P_VALUES and not match["diff"]):
         raise InputError("condition", condition=text)
+    if match["gap"] and not match["label"]:
+        raise InputError("gap-needs-column", condition=plain)
     return Condition(
         text=plain,
         metric=match["metric"],
@@ -83,4 +89,5 @@ def parse_condition(text: object) -> Condition:
         end=match["end"] or "value",
         label=match["label"],
         diff=bool(match["diff"]),
+        gap=bool(match["gap"]),
     )

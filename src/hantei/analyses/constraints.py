@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hantei.analyses.candidates import Objective, ThresholdCandidates
+from hantei.analyses.candidates import Objective, ThresholdCandidates, cumulative_cells
 from hantei.analyses.error_limits import best_rate, errors_allowed
 from hantei.analyses.evaluation import ModelAnalysis
 from hantei.analyses.goals import Constraint, Goal
 from hantei.counts.blocks import ScoreTable
 from hantei.counts.cells import Counts
-from hantei.errors import NotEnoughData
+from hantei.errors import InputError, NotEnoughData
+from hantei.formulas.lookup import find_label_metric
 from hantei.formulas.metric import Metric
 from hantei.inputs.arrays import Array
 from hantei.language import Message
@@ -47,6 +48,8 @@ class Constraints:
     precision_proven: Array | None
     #: For a sample of unequal weights, the most mass of each class that may be wrong.
     limits: Mapping[int, float] | None = None
+    #: The largest share of the rows that may be called positive.
+    budget: float | None = None
 
     @property
     def can_refit(self) -> bool:
@@ -55,9 +58,11 @@ class Constraints:
 
     def allowed(self, counts: Counts) -> Array | None:
         """Which candidates may be chosen, given the four cells at each. None for all."""
-        if not self.goal.constraints:
+        if not self.goal.constraints and self.budget is None:
             return None
         allowed = np.ones(len(counts.tp), bool)
+        if self.budget is not None:
+            allowed &= _is_within(counts, self.budget, self.prevalence)
         if self.precision_proven is not None:
             allowed &= self.precision_proven & (counts.tp > 0)
         for constraint in self.goal.constraints:
@@ -131,7 +136,11 @@ def constraints_of(goal: Goal, overall: ModelAnalysis) -> Constraints:
             why = Message("guarantee.weights" if is_weighted else "guarantee.prevalence")
             raise NotEnoughData("no-guarantee", why=why)
         proven.append(_proven_precision(constraint, table, confidence, level))
-    candidates = ThresholdCandidates.of(ranking, table, np.concatenate(proven) if proven else None)
+    budget, also = _budget_share(goal, overall), list(proven)
+    if budget is not None:  # The lowest score within it need not be a positive's.
+        at_each = cumulative_cells(np.append(table.pos, 0), np.append(table.neg, 0))
+        also.append(np.flatnonzero(_is_within(at_each, budget, settings.prevalence))[-1:])
+    candidates = ThresholdCandidates.of(ranking, table, np.concatenate(also) if also else None)
     is_proven = [np.isin(candidates.scores, table.scores[at]) for at in proven]
     all_proven = np.logical_and.reduce(is_proven) if proven else None
     return Constraints(
@@ -141,7 +150,22 @@ def constraints_of(goal: Goal, overall: ModelAnalysis) -> Constraints:
         confidence,
         all_proven,
         limits if limits and is_weighted else None,
+        budget,
     )
+
+
+def _budget_share(goal: Goal, overall: ModelAnalysis) -> float | None:
+    budget, summary = goal.budget, overall.summary
+    if budget is None or (isinstance(budget, float) and budget <= 1):
+        return budget
+    if summary.design.is_weighted and not overall.source.checked:
+        raise InputError("rows-of-weights", metric=Message("option.budget"))
+    return budget / float(summary.support.sum())
+
+
+def _is_within(counts: Counts, budget: float, prevalence: float | None) -> Array:
+    called = Objective(find_label_metric("selection_rate"), prevalence).value(counts)
+    return np.asarray(called <= budget * (1 + 1e-12))
 
 
 def _share_right(constraint: Constraint) -> float:

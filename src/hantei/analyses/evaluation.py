@@ -1,6 +1,6 @@
 """How good one model is, and how sure we can be of that."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -21,8 +21,18 @@ from hantei.analyses.listing import (
     required_metric,
     usual_names,
 )
+from hantei.analyses.scopes import scope_of
 from hantei.analyses.slice_tests import SliceTests, Slicing, compare_slices
-from hantei.analyses.slices import Slice, about_drifts, about_slices, about_unchecked, judge_slices
+from hantei.analyses.slices import (
+    FoundSlices,
+    Slice,
+    about_drifts,
+    about_slices,
+    about_unchecked,
+    judge_slices,
+)
+from hantei.analyses.spread import Spread, spread_of
+from hantei.analyses.subjects import slice_subjects
 from hantei.counts.ranking import Ranking
 from hantei.counts.summarize import Needs, summarize
 from hantei.counts.summary import Summary
@@ -37,11 +47,11 @@ from hantei.inputs.good_against_rest import kinds_column
 from hantei.inputs.groups import SliceColumn, check_every, group_by
 from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.missing import rows_by_label
+from hantei.inputs.resampling import Resampling, resampling_of
 from hantei.inputs.rows import Rows
 from hantei.inputs.settings import Settings
 from hantei.inputs.source import Source
 from hantei.inputs.undecided import commonest_undecided
-from hantei.inputs.vocabulary import match_classes
 from hantei.language import AllBut, Message
 from hantei.uncertainty.estimate import Estimate
 from hantei.uncertainty.intervals import class_estimates, estimates
@@ -54,7 +64,12 @@ class ModelAnalysis:
     """
 
     def __init__(
-        self, summary: Summary, settings: Settings, source: Source, slicings: Sequence[Slicing] = ()
+        self,
+        summary: Summary,
+        settings: Settings,
+        source: Source,
+        slicings: Sequence[Slicing] = (),
+        resampling: Resampling | None = None,
     ) -> None:
         findings.refuse_reversed(summary)
         findings.refuse_shifted(summary)
@@ -63,6 +78,9 @@ class ModelAnalysis:
         self.settings = settings
         self.source = source
         self.slicings = slicings
+        self.resampling = resampling
+        #: What a search of the other columns found, once one has been made.
+        self.found: FoundSlices | None = None
         asked = asked_names(self.task, settings)
         self.listed = listed_metrics(summary, usual_names(self.task, settings), asked)
         self._estimates: dict[str, Estimate] = {}
@@ -89,6 +107,11 @@ class ModelAnalysis:
     def estimate(self, metric: Metric) -> Estimate:
         return self.estimates([metric])[metric.key]
 
+    def spread(self, metric: Metric) -> Spread:
+        if self.resampling is None:
+            raise InputError("needs-resamples")
+        return spread_of(metric, self.summary, self.resampling, self.settings.prevalence)
+
     @cached_property
     def classes(self) -> dict[Label, dict[str, Estimate]]:
         """The metrics of each class against the rest."""
@@ -113,7 +136,15 @@ class ModelAnalysis:
 
     @cached_property
     def slices(self) -> list[Slice]:
-        return judge_slices(self.slicings, self.slice_tests.deficits, self.settings)
+        return [
+            *judge_slices(self.slicings, self.slice_tests.deficits, self.settings),
+            *self.found_slices,
+        ]
+
+    @cached_property
+    def found_slices(self) -> list[Slice]:
+        found = self.found
+        return judge_slices(found.slicings, found.deficits, self.settings) if found else []
 
     @cached_property
     def slice_tests(self) -> SliceTests:
@@ -183,7 +214,7 @@ class ModelAnalysis:
         """Whatever intervals were asked for, a proof takes those that hold on small samples."""
         level = round(2 * self.confidence - 1, 15)
         settings = replace(self.settings, confidence=level, intervals="safe")
-        return ModelAnalysis(self.summary, settings, self.source)
+        return ModelAnalysis(self.summary, settings, self.source, self.slicings, self.resampling)
 
     @property
     def objection(self) -> Message | None:
@@ -192,28 +223,27 @@ class ModelAnalysis:
         return Message("check.unscored", rows=rows) if rows else None
 
     def subjects(self, condition: Condition) -> Iterator[Subject]:
-        """The estimate that a condition is about."""
+        """The estimates that a condition is about."""
         if condition.diff:
             raise InputError("diff-needs-comparison", condition=condition.text)
+        for subject in self._subjects(condition):
+            yield subject._replace(
+                objection=self.objection, is_weighted=self.summary.design.is_weighted
+            )
+
+    def _subjects(self, condition: Condition) -> Iterable[Subject]:
         if condition.label is None:
             metric = self.metric(condition.metric)
             condition.check_scale(metric)
-            yield Subject(
-                metric, self.estimate(metric), None, self.objection, self.summary.design.is_weighted
-            )
-            return
+            return [Subject(metric, self.estimate(metric))]
+        scope = scope_of(condition, self.task, [slicing.column for slicing in self.slicings])
+        if not isinstance(scope, int):
+            return slice_subjects(condition, scope, self.slicings, self.settings.estimation)
         metric = find_metric(condition.metric)
         condition.check_scale(metric)
-        (label,) = match_classes([condition.label], self.task.labels)
-        if label is None or metric.key not in self.classes.get(label, ()):
+        if metric.key not in (figures := self.classes.get(self.task.labels[scope], {})):
             raise InputError("class-condition", condition=condition.text, labels=self.task.labels)
-        yield Subject(
-            metric,
-            self.classes[label][metric.key],
-            None,
-            self.objection,
-            self.summary.design.is_weighted,
-        )
+        return [Subject(metric, figures[metric.key])]
 
 
 def analyse_rows(
@@ -221,9 +251,11 @@ def analyse_rows(
 ) -> ModelAnalysis:
     """Summarize rows that are all in memory, as a whole and by each of `columns.by`."""
     for limit in source.limits:
-        limit.check(rows.task.threshold)
+        for threshold in rows.task.thresholds or [rows.task.threshold]:
+            limit.check(threshold)
     needs = needs_for(rows.task, settings) | Needs(rows=needs_rows(columns, settings))
-    summary = summarize(rows, needs | Needs(rows=keep_rows))
+    resampling = resampling_of(columns)
+    summary = summarize(rows, needs | Needs(rows=keep_rows or resampling is not None))
     slicings = slice_by_kind(rows, columns, settings)
     slicings += [
         Slicing(column, summarize(grouped, needs))
@@ -234,7 +266,7 @@ def analyse_rows(
     if rows.task.undecided and rows.task.predicted_by == "labels" and isinstance(pred, Categorical):
         answers = commonest_undecided(rows_by_label(pred, columns), rows.task.undecided)
         source = replace(source, undecided=answers)
-    return ModelAnalysis(summary, settings, source, slicings)
+    return ModelAnalysis(summary, settings, source, slicings, resampling)
 
 
 def sliced_rows(
@@ -256,20 +288,25 @@ def sliced_rows(
             yield sampled.column, replace(own, grouping=grouping)
 
 
-def slice_by_kind(rows: Rows, columns: Columns, settings: Settings) -> list[Slicing]:
-    """The kinds of the positive class, if `neg_label` made it of several."""
+def kind_rows(
+    rows: Rows, columns: Columns, settings: Settings
+) -> Iterator[tuple[SliceColumn, Rows]]:
+    """The same for the kinds of the positive class, if `neg_label` made it of several."""
     if rows.pred is None or not isinstance(rows.task.positive, AllBut):
-        return []
-    slicings = []
+        return
     if settings.is_sampled and rows.design.weight is not None:
         # A kind with no miss has no passed row to show what a miss would weigh.
         rows = replace(rows, design=replace(rows.design, unseen_weight=rows.design.weight.max()))
-    needs = Needs(predictions=True, rows=needs_rows(columns, settings))
     for name, truth in kinds_column(columns, settings).items():
         column, grouping = group_by(name, truth, settings, is_kinds=True)
-        summary = summarize(replace(rows, grouping=grouping, score=None, loss_sums={}), needs)
-        slicings.append(Slicing(column, summary))
-    return slicings
+        yield column, replace(rows, grouping=grouping, score=None, loss_sums={})
+
+
+def slice_by_kind(rows: Rows, columns: Columns, settings: Settings) -> list[Slicing]:
+    needs = Needs(predictions=True, rows=needs_rows(columns, settings))
+    return [
+        Slicing(column, summarize(own, needs)) for column, own in kind_rows(rows, columns, settings)
+    ]
 
 
 def needs_rows(columns: Columns, settings: Settings) -> bool:

@@ -22,6 +22,8 @@ class Subject(NamedTuple):
     #: Why it can meet no requirement, whatever its value.
     objection: Message | None = None
     is_weighted: bool = False
+    #: The name of the slice that it is of, if it is of one.
+    slice: Message | None = None
 
 
 class Gated(Protocol):
@@ -59,6 +61,7 @@ class Check:
         bound: The figure's one-sided limit at the confidence, on the side that the condition
             guards. NaN where it has none, or the condition names an end or a p-value itself.
         proven: Whether that limit meets the condition too.
+        slice: For a condition on slices, the one that was judged, such as "line = C".
     """
 
     condition: str
@@ -68,6 +71,11 @@ class Check:
     bound: float = field(repr=False)
     proven: bool = field(repr=False)
     _grounds: Grounds = field(repr=False, compare=False)
+
+    @property
+    def slice(self) -> str | None:
+        name = self._grounds.subject.slice
+        return None if name is None else str(name)
 
     def __bool__(self) -> bool:
         return self.passed

@@ -33,37 +33,56 @@ class Goal(NamedTuple):
     in_sample: bool
     #: Whether there are two thresholds, between which rows go to a person.
     review: bool = False
+    #: That of a miss and of a false alarm, unless a column holds it.
+    costs: tuple[float, float] = (1.0, 1.0)
+    #: The most rows to flag or, as a float up to 1, the largest share.
+    budget: float | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.constraints and self.objective is None and self.budget is None
 
 
 def read_goal(
     keep: str | Sequence[str] | None,
     maximize: str | None,
-    cost_fn: float | None,
-    cost_fp: float | None,
+    costs: Sequence[float | None],
+    budget: float | None,
     in_sample: bool,
     review: bool,
 ) -> Goal:
     """From the arguments of `hantei.choose_threshold`."""
     texts = keep if isinstance(keep, list | tuple) else [keep]
     constraints = [_constraint(text, in_sample) for text in texts if text is not None]
+    has_costs = any(cost is not None for cost in costs)
     if review:
         limited = [(metric.true_class, metric.direction) for _, metric in constraints]
-        if set(limited) != {(0, -1), (1, -1)} or {maximize, cost_fn, cost_fp} != {None}:
+        if set(limited) != {(0, -1), (1, -1)} or has_costs or {maximize, budget} != {None}:
             raise InputError("review-goal")
         return Goal(constraints, None, in_sample, review)
-    if cost_fn is None and cost_fp is None:
-        return Goal(
-            constraints, None if maximize is None else find_label_metric(maximize), in_sample
-        )
-    cost = _cost_metric(1.0 if cost_fn is None else cost_fn, 1.0 if cost_fp is None else cost_fp)
+    if budget is not None and not (
+        is_number(budget) and (0 < budget < 1 or budget % 1 == 0 < budget)
+    ):
+        raise InputError("budget", value=budget)
+    goal = Goal(constraints, None, in_sample, budget=budget)
+    if not has_costs:
+        return goal._replace(objective=None if maximize is None else _directed(maximize))
+    miss, false_alarm = (1.0 if cost is None else cost for cost in costs)
+    objective = _cost_metric(miss, false_alarm)
     if maximize is not None:
         raise InputError("two-objectives")
-    return Goal(constraints, cost, in_sample)
+    return goal._replace(objective=objective, costs=(miss, false_alarm))
+
+
+def _directed(name: str) -> LabelMetric:
+    if not (metric := find_label_metric(name)).direction:
+        raise InputError("no-direction", metric=metric.key)
+    return metric
 
 
 def _constraint(text: object, in_sample: bool) -> Constraint:
     condition = parse_condition(text)
-    metric = find_label_metric(condition.metric)
+    metric = _directed(condition.metric)
     condition.check_scale(metric)
     if condition.diff or condition.label or condition.end != "value":
         raise InputError("condition", condition=condition.text)

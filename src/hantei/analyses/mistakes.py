@@ -9,7 +9,7 @@ import numpy as np
 from hantei.analyses.comparison import ComparisonAnalysis
 from hantei.analyses.evaluation import ModelAnalysis
 from hantei.errors import InputError
-from hantei.inputs.arrays import Array
+from hantei.inputs.arrays import Array, any_in_row
 from hantei.inputs.preparation import read_rows, without_one_hot
 from hantei.inputs.rows import Rows
 from hantei.inputs.source import Description, RowChunk, Source
@@ -39,7 +39,7 @@ def find_mistakes(analysis: ModelAnalysis, most: int | None = None) -> Iterator[
     model = analysis.source.model
     for chunk, by_model in _reread({model: analysis}, analysis.source, all_columns=most is None):
         rows = by_model[model]
-        at = rows.is_wrong().nonzero()[0]
+        at = (rows.is_wrong() & is_scored(rows)).nonzero()[0]
         priority = _wrong_margin(rows.take(at))
         if most is not None and len(at) > most:
             worst = np.sort(np.argsort(-priority, kind="stable")[:most])
@@ -49,17 +49,25 @@ def find_mistakes(analysis: ModelAnalysis, most: int | None = None) -> Iterator[
 
 def find_changes(comparison: ComparisonAnalysis) -> Iterator[Mistakes]:
     """The rows that each candidate breaks, and at a lower priority those that it fixes."""
+    if not comparison.is_paired:
+        raise InputError("cohorts-share-no-rows")
     for chunk, by_model in _reread(comparison.models, comparison.source, all_columns=True):
         old = by_model[comparison.baseline]
         for name in comparison.candidates:
             new = by_model[name]
             for is_broken in (True, False):
                 failing, passing = (new, old) if is_broken else (old, new)
-                at = (failing.is_wrong() > passing.is_wrong()).nonzero()[0]
+                is_changed = failing.is_wrong() > passing.is_wrong()
+                at = (is_changed & is_scored(old) & is_scored(new)).nonzero()[0]
                 # The arctangent spans less than 4, so every broken row comes before any fixed one.
                 priority = np.arctan(_wrong_margin(failing.take(at))) + (4 if is_broken else 0)
                 change = Change("broken" if is_broken else "fixed", name, old.require_pred()[at])
                 yield Mistakes(new.take(at), chunk.describe(at), priority, change)
+
+
+def is_scored(rows: Rows) -> Array:
+    """A comparison keeps the rows that only other models have a score for."""
+    return np.ones(len(rows), bool) if rows.score is None else ~any_in_row(np.isnan(rows.score))
 
 
 def _wrong_margin(rows: Rows) -> Array:
@@ -84,7 +92,7 @@ def _reread(
     for chunk in source.scan(all_columns):
         by_model = {name: _rows_of(m, tasks[name], name, chunk) for name, m in models.items()}
         for name, rows in by_model.items():
-            wrong_mass[name] += rows.design.weighted(rows.is_wrong()).sum()
+            wrong_mass[name] += rows.design.weighted(rows.is_wrong() & is_scored(rows)).sum()
         yield chunk, by_model
     for name, model in models.items():
         evaluated = model.summary.require_predictions().wrong_mass()

@@ -14,9 +14,11 @@ from hantei.analyses.listing import (
     required_metric,
 )
 from hantei.analyses.slice_tests import Deficit, Drift, Slicing
+from hantei.analyses.subjects import slice_name
 from hantei.counts.summary import Summary
 from hantei.formulas.lookup import find_metric
 from hantei.formulas.metric import Metric
+from hantei.inputs.groups import SliceColumn
 from hantei.inputs.labels import Label
 from hantei.inputs.settings import Estimation, Settings
 from hantei.inputs.task import Task
@@ -69,7 +71,7 @@ class Slice:
     __iter__ = None
 
     def __getitem__(self, name: str) -> Estimate:
-        summary, group, estimation = self._origin
+        summary, group, estimation, _ = self._origin
         if str(name) in self.metrics:
             return self.metrics[name]
         metric = required_metric(name, summary)
@@ -83,6 +85,30 @@ class _Origin(NamedTuple):
     summary: Summary
     group: int
     estimation: Estimation
+    column: SliceColumn
+
+
+class FoundSlices(NamedTuple):
+    """What a search confirmed. Each slicing has one group."""
+
+    slicings: list[Slicing]
+    deficits: Mapping[tuple[int, int], list[Deficit]]
+    #: The names of the columns.
+    searched: list[str]
+    skipped: list[str]
+
+
+def name_of(part: Slice) -> Message:
+    """Such as "line = C", or for one that was found, "line = C and age ≥ 60"."""
+    if not (conditions := part._origin.column.conditions):
+        return slice_name(part.column, part.value)
+    first, *second = (
+        Message("slice.range", column=column, value=value)
+        if value and value[0] in "≥<"
+        else slice_name(column, value)
+        for column, value in conditions
+    )
+    return Message("slice.both", first=first, second=second[0]) if second else first
 
 
 def copied(part: Slice) -> Slice:
@@ -109,7 +135,7 @@ def judge_slices(
                 continue
             worse = tuple(deficits.get((number, group), ()))
             part = Slice(column.name, value, sizes[group], figures[number][group], worse)
-            vars(part)["_origin"] = _Origin(summary, group, estimation)
+            vars(part)["_origin"] = _Origin(summary, group, estimation, column)
             parts.append(part)
         if parts and not column.is_ordered:
             parts = worst_first(parts, find_metric(leading_key(parts[0]), type(summary.task)))
@@ -149,11 +175,6 @@ def worst_first(slices: Sequence[Slice], metric: Metric) -> list[Slice]:
         return not item.flagged, math.inf if math.isnan(value) else value
 
     return sorted(slices, key=rank)
-
-
-def slice_name(item: Slice) -> Message:
-    value = Message("slice.blank") if item.value is None else item.value
-    return Message("slice.name", column=item.column, value=value)
 
 
 def as_shown(task: Task, key: str, *values: float) -> tuple[Metric, list[float]]:
@@ -206,7 +227,7 @@ def about_slices(slices: Sequence[Slice], task: Task) -> Iterator[Finding]:
         yield finding(
             "slice-worse",
             None if metric.is_rate else "slice-worse-auc",
-            slice=slice_name(item),
+            slice=name_of(item),
             metric=_figure_name(metric, worst.label),
             value=value,
             rest=rest,

@@ -25,11 +25,13 @@ from hantei.cli.parsing import Command, Group
 from hantei.cli.running import run, run_plan
 from hantei.cli.values import (
     Arguments,
+    cost,
     data_arguments,
     label_list,
     models_by_name,
     number,
     shared_arguments,
+    thresholds,
 )
 from hantei.inputs.settings import Period
 from hantei.loading import count_origins
@@ -55,7 +57,13 @@ RowsHold = Annotated[
 ]
 Metrics = Annotated[Names, statistics("One more metric to list, such as f2. Repeatable.", "NAME")]
 Threshold = Annotated[
-    str | None, meaning("Scores at or above it are positive. 0.5 for probabilities.", "T")
+    Names,
+    meaning("Scores at or above it are positive. NAME=T is one model's or label's.", "T"),
+]
+Fold = Annotated[str | None, column("The fold in which each row was predicted.", "COL")]
+Run = Annotated[str | None, column("The seed or repeat of each row. Give --id.", "COL", "--run")]
+FindSlices = Annotated[
+    bool, column("Search the other columns for where the model fails.", None, "--find-slices")
 ]
 ReviewFrom = Annotated[
     str | None, meaning("Scores from here up to the threshold go to a person.", "T")
@@ -114,6 +122,9 @@ def report(
     by: By = None,
     bins: Bins = 5,
     every: Every = None,
+    find_slices: FindSlices = False,
+    fold: Fold = None,
+    run_column: Run = None,
     metric: Metrics = None,
     rows: RowsHold = None,
     require: Require = None,
@@ -128,7 +139,10 @@ def report(
         return hantei.evaluate(
             y_pred=data.pred,
             y_score=data.score,
-            threshold=number(threshold, "threshold"),
+            threshold=thresholds(threshold),
+            fold=fold,
+            run=run_column,
+            find_slices=find_slices,
             review_from=number(review_from, "review_from"),
             abstain=abstain,
             every=every,
@@ -194,8 +208,9 @@ def threshold(
     maximize: Annotated[
         str | None, goal("The metric to make as good as possible.", "METRIC")
     ] = None,
-    cost_fn: Annotated[float | None, goal("The cost of a miss.", "X")] = None,
-    cost_fp: Annotated[float | None, goal("The cost of a false alarm.", "Y")] = None,
+    cost_fn: Annotated[str | None, goal("The cost of a miss: a number, or a column.", "X")] = None,
+    cost_fp: Annotated[str | None, goal("The same for a false alarm.", "Y")] = None,
+    budget: Annotated[str | None, goal("Flag at most so many rows, or such as 1%.", "N")] = None,
     review: Annotated[
         bool, goal("Two thresholds, between which rows go to a person.", None, "--review")
     ] = False,
@@ -212,8 +227,9 @@ def threshold(
             y_score=data.score,
             keep=keep,
             maximize=maximize,
-            cost_fn=cost_fn,
-            cost_fp=cost_fp,
+            cost_fn=cost(cost_fn),
+            cost_fp=cost(cost_fp),
+            budget=number(budget, "budget"),
             in_sample=in_sample,
             review=review,
             **shared_arguments(shared),
@@ -239,32 +255,46 @@ def compare(
     metric: Annotated[
         str | None, statistics("The metric that the verdict follows.", "NAME")
     ] = None,
+    unpaired: Annotated[
+        bool, statistics("The files hold different rows, such as two cohorts.", None, "--unpaired")
+    ] = False,
+    lower_for: Annotated[Names, meaning("Low scores mean positive for this model.", "NAME")] = None,
     threshold: Threshold = None,
     review_from: ReviewFrom = None,
     abstain: Abstain = None,
     by: By = None,
     bins: Bins = 5,
     every: Every = None,
+    find_slices: FindSlices = False,
+    fold: Fold = None,
+    run_column: Run = None,
     require: Require = None,
     prove: Prove = None,
 ) -> None:
     """Is a new model really better? The first is the baseline."""
 
     def analyse() -> hantei.Comparison:
-        are_files_models = data.id is not None and count_origins(files) > 1
+        are_files_models = unpaired or (data.id is not None and count_origins(files) > 1)
+        arguments = data_arguments(files, data, shared)
+        if lower_for and not data.lower_is_positive:
+            arguments["lower_is_positive"] = dict.fromkeys(lower_for, True)
         preds, scores = (data.pred, data.score) if are_files_models else models_by_name(data)
         return hantei.compare(
             y_pred=preds,
             y_score=scores,
             metric=metric,
-            threshold=number(threshold, "threshold"),
+            paired=not unpaired,
+            threshold=thresholds(threshold),
+            fold=fold,
+            run=run_column,
+            find_slices=find_slices,
             review_from=number(review_from, "review_from"),
             abstain=abstain,
             every=every,
             by=by,
             bins=bins,
             **shared_arguments(shared),
-            **data_arguments(files, data, shared),
+            **arguments,
         )
 
     run(analyse, shared, errors=data.errors, require=require, prove=prove)

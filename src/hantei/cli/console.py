@@ -119,7 +119,7 @@ def loading_ahead(progress: Listener | None) -> Listener:
     """During a long read, load what the intervals need: parsing leaves the interpreter free."""
     loader = threading.Thread(target=importlib.import_module, args=("scipy.special",))
 
-    def update(file: str, share: float) -> None:
+    def update(file: object, share: float) -> None:
         if share < 0.1 and loader.ident is None:
             loader.start()
         if progress:
@@ -151,9 +151,10 @@ def progress_bar(translate: Translator) -> Iterator[Listener | None]:
             progress.add_task("", total=1)
             return stack.enter_context(progress)
 
-        def update(file: str, share: float) -> None:
+        def update(work: object, share: float) -> None:
             if time.monotonic() - start >= _PATIENCE_SECONDS:
-                description = visible(translate("command.reading", file=file))
+                told = work if isinstance(work, Message) else Message("command.reading", file=work)
+                description = visible(translate(told))
                 bar().update(bar().task_ids[0], description=description, completed=share)
 
         yield update

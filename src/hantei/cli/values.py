@@ -11,6 +11,7 @@ from hantei.errors import InputError
 from hantei.files.file import File
 from hantei.files.locate.paths import locate
 from hantei.files.names import listed_names
+from hantei.inputs.settings import ANY_OTHER, Threshold
 from hantei.inputs.vocabulary import normalize_text
 from hantei.presentation.output import SUFFIXES
 from hantei.presentation.writing import SHEET_SUFFIXES, check_target
@@ -38,6 +39,25 @@ def number(text: str | None, option: str) -> float | None:
         return as_number(plain)
     except ValueError:
         raise InputError(option, value=text) from None
+
+
+def thresholds(texts: Names) -> Threshold | None:
+    """One number, or NAME=T for some models or labels, beside at most one number for the rest."""
+    by_name = {}
+    for text in texts or ():
+        name, has_name, value = text.rpartition("=")
+        if (key := name.strip() if has_name else ANY_OTHER) in by_name:
+            raise InputError("option-twice", option="--threshold")
+        by_name[key] = number(value, "threshold")
+    return by_name if by_name.keys() - {ANY_OTHER} else by_name.get(ANY_OTHER)
+
+
+def cost(text: str | None) -> float | str | None:
+    """A number, or else the name of a column."""
+    try:
+        return number(text, "cost")
+    except InputError:
+        return text
 
 
 def shared_arguments(shared: Shared) -> Arguments:

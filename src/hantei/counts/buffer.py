@@ -97,6 +97,7 @@ class BatchBuffer:
     def _keys(self, columns: Columns) -> list[Array]:
         """What two rows must share to be counted as one."""
         keys = [*columns.targets(), *columns.scores.values(), *columns.by.values()]
+        keys += columns.others.values()
         keys += [columns.cluster] if columns.cluster else []
         keys += [columns.weight] if columns.weight and self.keeps_weights else []
         return [key.codes if isinstance(key, Categorical) else key.values for key in keys]

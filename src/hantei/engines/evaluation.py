@@ -42,6 +42,8 @@ def analyse_on(engine: Engine, request: Request, settings: Settings) -> ModelAna
         raise InputError("needs-rows", metric="bootstrap")
     if request.unit is not None:
         raise InputError("needs-rows", metric="unit")
+    for role in request.others:
+        raise InputError("needs-rows", metric=role)
     if settings.is_sampled:
         raise InputError("needs-rows", metric="sampled")
     if settings.calibration:

@@ -23,7 +23,7 @@ from hantei.inputs.columns import Columns, Request, as_names, unknown_column
 from hantei.inputs.concatenation import concatenate_columns
 from hantei.inputs.ids import read_ids
 from hantei.inputs.inference import synonyms_between
-from hantei.inputs.labels import Categorical, Label
+from hantei.inputs.labels import Categorical, Label, sorted_labels
 from hantei.inputs.missing import refuse_unpredicted
 from hantei.inputs.settings import Settings
 from hantei.inputs.source import Description, LeftOut, RowChunk, Source, Units
@@ -68,7 +68,8 @@ def read_joined(
 ) -> tuple[Columns, Settings, Source]:
     """The truth, weights, clusters and slices are the first's. Each file or folder is a model."""
     unit = request.unit if as_names(request.unit) == [id_column] else None
-    later = replace(request, weight=None, count=None, cluster=None, by=None, unit=unit)
+    later = replace(request, weight=None, count=None, by=None, unit=unit)
+    later = later if request.others else replace(later, cluster=None)
     parts = [
         list(group) for _, group in itertools.groupby(contents, lambda content: content.origin)
     ]
@@ -181,6 +182,9 @@ def _read_model_file(reader: Reader, id_column: str) -> ModelFile:
             columns = as_units(columns, columns.unit, reader.decision.settings)
         source = replace(source, units=Units(len(shown), columns.truth.rows))
         shown, all_ids = np.asarray(columns.origin), all_ids.unique()
+    kept_ids = pa.concat_arrays(kept).take(shown)
+    if columns.others:
+        all_ids = kept_ids = _with_resample(kept_ids, columns)
     values, counts = pc.value_counts(all_ids).flatten()
     if repeated := values.filter(pc.greater(counts, 1)).to_pylist():
         raise InputError("repeated-ids", file=reader.contents[0].origin, ids=repeated)
@@ -188,12 +192,22 @@ def _read_model_file(reader: Reader, id_column: str) -> ModelFile:
         reader,
         columns,
         source,
-        pa.concat_arrays(kept).take(shown),
+        kept_ids,
         np.concatenate(tables)[shown],
         np.concatenate(records)[shown],
         all_ids,
         shown,
     )
+
+
+def _with_resample(ids: Column, columns: Columns) -> Column:
+    """Such as "007, run #2, fold 3". Runs are matched by their order, as seeds may differ."""
+    for role, column in columns.others.items():
+        if isinstance(column, Categorical):
+            place = {value: f"#{at}" for at, value in enumerate(sorted_labels(column), 1)}
+            names = [f"{role} {place[v] if role == 'run' else v}" for v in column.values]
+            ids = pc.binary_join_element_wise(ids, pa.array(names).take(column.codes), ", ")
+    return ids
 
 
 def _refuse_unmatched(has: ModelFile, lacks: ModelFile) -> None:

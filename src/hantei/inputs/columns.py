@@ -35,6 +35,9 @@ Frame: TypeAlias = Mapping[Any, ArrayLike]
 T = TypeVar("T")
 
 _MOST_NAMES = 1000
+#: The roles that only some analyses have.
+OTHER_GROUPS = ("run", "fold")
+OTHER_NUMBERS = ("cost_fn", "cost_fp")
 #: In place of a model's name, for predictions that only show how the truth was sampled.
 SAMPLED_WITHIN = "(sampled within)"
 
@@ -61,10 +64,13 @@ class Request:
     cluster: ArrayLike = None
     by: ArrayLike = None
     unit: ArrayLike = None
+    #: Those of `OTHER_GROUPS` and `OTHER_NUMBERS` that are given.
+    others: Mapping[str, ArrayLike] = field(default_factory=dict)
 
     @property
     def is_answers_alone(self) -> bool:
-        return self.weight is self.count is self.cluster is self.by is self.unit is None
+        has_none = self.weight is self.count is self.cluster is self.by is self.unit is None
+        return has_none and not self.others
 
     @property
     def has_named_models(self) -> bool:
@@ -73,7 +79,7 @@ class Request:
 
     def roles(self) -> list[ArrayLike]:
         """What is given for each, with a list of names taken apart."""
-        answers = *self.preds.values(), *self.scores.values()
+        answers = *self.preds.values(), *self.scores.values(), *self.others.values()
         roles = self.truth, *answers, self.weight, self.count, self.cluster, self.by, self.unit
         return [
             part
@@ -83,7 +89,7 @@ class Request:
 
     def names(self) -> list[str]:
         """The columns that the roles name."""
-        answers = *self.preds.values(), *self.scores.values()
+        answers = *self.preds.values(), *self.scores.values(), *self.others.values()
         roles = self.truth, *answers, self.weight, self.count, self.cluster, self.by, self.unit
         return list(dict.fromkeys(name for role in roles for name in as_names(role)))
 
@@ -117,6 +123,7 @@ class Columns:
     cluster: Categorical | None = None
     by: dict[str, Categorical] = field(default_factory=dict)
     unit: Ids | None = None
+    others: dict[str, Target] = field(default_factory=dict)
     #: Stands in for `by`, once the rows are a weighted sample.
     sampled_by: Mapping[str, SampledSlices] = field(default_factory=dict)
     #: Each row's sum of squared weights, where it stands for rows of unequal weight.
@@ -154,7 +161,13 @@ class Columns:
         design = [
             column for column in (self.weight, self.count, self.cluster) if column is not None
         ]
-        return [self.truth, *self.preds.values(), *self.scores.values(), *design]
+        return [
+            self.truth,
+            *self.preds.values(),
+            *self.scores.values(),
+            *design,
+            *self.others.values(),
+        ]
 
     def take(self, rows: Array) -> "Columns":
         return replace(
@@ -167,6 +180,7 @@ class Columns:
             cluster=self.cluster and self.cluster.take(rows),
             by={name: column.take(rows) for name, column in self.by.items()},
             unit=self.unit and self.unit.take(rows),
+            others={role: column.take(rows) for role, column in self.others.items()},
             squares=None if self.squares is None else self.squares[rows],
             loss_sums={loss: sums[rows] for loss, sums in self.loss_sums.items()},
             origin=rows if self.origin is None else self.origin[rows],
@@ -233,6 +247,12 @@ def read_columns(request: Request, frame: Frame | None = None) -> Columns:
         None if request.cluster is None else read(request.cluster, "cluster", _read_groups),
         {} if request.by is None else read(request.by, "by", _read_slicings),
         None if request.unit is None else read(request.unit, "unit", read_ids),
+        {
+            role: read(value, role, _read_amounts)
+            if role in OTHER_NUMBERS
+            else read(value, role, _read_groups)
+            for role, value in request.others.items()
+        },
     )
     check_lengths(*columns.required(), *columns.by.values(), columns.unit)
     if columns.unit is not None:
@@ -328,6 +348,15 @@ def _stacked(columns: dict[Hashable, Numbers], name: Name) -> Numbers:
     high = np.max([part.high for part in parts])
     headers = tuple(key.item() if isinstance(key, np.generic) else key for key in columns)
     return Numbers(name, values, low.item(), high.item(), headers)
+
+
+def _read_amounts(value: ArrayLike, name: Name) -> Numbers:
+    amounts = read_matrix(value, name)
+    if amounts.values.ndim != 1:
+        raise InputError("not-one-column", name=name, columns=amounts.values.shape[1])
+    if (is_unfit := (amounts.values < 0) | np.isinf(amounts.values)).any():
+        raise amounts.refuse("unfit-cost", is_unfit)
+    return amounts
 
 
 def _read_groups(value: ArrayLike, name: Name) -> Categorical:

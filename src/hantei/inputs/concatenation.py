@@ -1,5 +1,6 @@
 """Batches of columns, end to end."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -56,6 +57,7 @@ def concatenate_columns(parts: Sequence[Columns]) -> Columns:
         cluster=_categoricals(clusters) if clusters else None,
         by={name: _categoricals([part.by[name] for part in parts]) for name in first.by},
         unit=first.unit and joined_ids([part.unit for part in parts if part.unit]),
+        others={role: _targets([part.others[role] for part in parts]) for role in first.others},
         loss_sums={
             loss: np.concatenate([part.loss_sums[loss] for part in parts])
             for loss in first.loss_sums
@@ -84,11 +86,11 @@ def _targets(parts: Sequence[Target]) -> Target:
 
 
 def _numbers(parts: Sequence[Numbers]) -> Numbers:
-    first = parts[0]
+    first, has_missing = parts[0], any(part.has_missing for part in parts)
     return first._replace(
         values=concatenate([part.values for part in parts if part.rows] or [first.values]),
-        low=min(part.low for part in parts),
-        high=max(part.high for part in parts),
+        low=math.nan if has_missing else min(part.low for part in parts),
+        high=math.nan if has_missing else max(part.high for part in parts),
     )
 
 

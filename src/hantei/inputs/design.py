@@ -1,7 +1,7 @@
 """How the rows were sampled: their weights, their counts and their clusters."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -98,6 +98,8 @@ class SampleDesign:
     summed_squares: Array | None = None
     #: What a row may weigh whose prediction none of these has.
     unseen_weight: float = 0
+    #: Codes from 0: the fold or the run whose fitted model answered the row.
+    resample: Array | None = None
 
     @property
     def is_weighted(self) -> bool:
@@ -142,9 +144,9 @@ class SampleDesign:
         return self._with_each(np.copy)
 
     def _with_each(self, change: Callable[[Array], Array]) -> "SampleDesign":
-        columns = self.weight, self.count, self.cluster, self.summed_squares
-        weight, count, cluster, squares = (None if c is None else change(c) for c in columns)
-        return SampleDesign(weight, count, cluster, squares, self.unseen_weight)
+        columns = self.weight, self.count, self.cluster, self.summed_squares, self.resample
+        weight, count, cluster, squares, resample = (c if c is None else change(c) for c in columns)
+        return SampleDesign(weight, count, cluster, squares, self.unseen_weight, resample)
 
     def without_rows(self) -> "SampleDesign":
         """A design of the same kind that holds no memory."""
@@ -157,7 +159,7 @@ class SampleDesign:
     def reweighted(self, factor: Array) -> "SampleDesign":
         weight = factor if self.weight is None else self.weight * factor
         squares = None if self.summed_squares is None else self.summed_squares * factor**2
-        return SampleDesign(weight, self.count, self.cluster, squares)
+        return replace(self, weight=weight, summed_squares=squares)
 
     def followed_by(self, other: "SampleDesign", rows: tuple[int, int]) -> "SampleDesign":
         """Two designs of so many `rows`, end to end. They must number their clusters alike."""

@@ -16,7 +16,7 @@ from hantei.inputs.arrays import (
     named_columns,
     narrowest,
 )
-from hantei.inputs.columns import Columns, Request, of_model, read_columns
+from hantei.inputs.columns import OTHER_NUMBERS, Columns, Request, of_model, read_columns
 from hantei.inputs.labels import Categorical, encode, without_unused
 from hantei.inputs.settings import Settings
 from hantei.inputs.shapes import Shape, class_axis_of, misfit, one_hot_axis, without_channel
@@ -145,7 +145,7 @@ def _read(
             raise InputError(
                 "per-element", name=name, shape=str(array.shape), truth=str(flat.shape)
             )
-        if name in ("sample_weight", "count"):
+        if name in ("sample_weight", "count", *OTHER_NUMBERS):
             return array.repeat(sizes)
         groups = encode(value if array.ndim == 1 else array.ravel(), name, fractions=True)
         return without_unused(groups._replace(codes=groups.codes.repeat(sizes)))
@@ -166,6 +166,7 @@ def _read(
             if request.cluster is None
             else spread(request.cluster, "cluster"),
             spread(by, "by"),
+            others={role: spread(column, role) for role, column in request.others.items()},
         )
     )
     return replace(columns, example_sizes=sizes)

@@ -62,6 +62,8 @@ class SliceColumn(NamedTuple):
     is_kinds: bool = False
     #: Other groups, which have no figures since their truth was not sampled.
     unchecked: Sequence[str | None] = ()
+    #: For a slice that a search found, each column with its value or range.
+    conditions: Sequence[tuple[str, str | None]] = ()
 
 
 class SampledSlices(NamedTuple):

@@ -1,7 +1,7 @@
 """Infer the task from the columns: its kind, its classes, and whose score is whose."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -21,6 +21,7 @@ from hantei.inputs.columns import Columns, Target
 from hantei.inputs.good_against_rest import against_negative, with_hint_of_kinds
 from hantei.inputs.labels import Categorical, Label, sorted_labels
 from hantei.inputs.numbers import Numbers
+from hantei.inputs.own_options import by_label, for_model
 from hantei.inputs.settings import Settings
 from hantei.inputs.tags import has_tags, tag_labels
 from hantei.inputs.task import BinaryTask, MulticlassTask, MultilabelTask, Task, sums_to_one
@@ -63,7 +64,13 @@ def _tasks(columns: Columns, settings: Settings) -> dict[str, Task]:
     shared = replace(shared, ignored_classes=ignored, is_elementwise=columns.is_elementwise)
     if settings.review_from is not None:
         shared = replace(shared, has_undecided=True)
-    return {model: _for_model(shared, columns, model, settings) for model in columns.models}
+    models, is_multilabel = columns.models, not shared.is_single_label
+    return {
+        model: _for_model(
+            shared, columns, model, for_model(settings, model, models, is_multilabel=is_multilabel)
+        )
+        for model in models
+    }
 
 
 def _multilabel(truth: Target, columns: Columns, settings: Settings) -> Task:
@@ -337,7 +344,7 @@ def _for_model(shared: Task, columns: Columns, model: str, settings: Settings) -
     truth = columns.truth
     pred = columns.preds.get(model)
     score = columns.scores.get(model)
-    task = replace(shared, lower_is_positive=settings.lower_is_positive)
+    task = replace(shared, lower_is_positive=bool(settings.lower_is_positive))
     if settings.prevalence is not None and not task.has_positive:
         raise InputError("prevalence-needs-positive")
     if pred is not None and not task.is_single_label:
@@ -374,9 +381,24 @@ def _for_model(shared: Task, columns: Columns, model: str, settings: Settings) -
         is_per_class = task.score_columns is not None and task.is_single_label
         is_doubtful = _sum_to_one(score) if is_per_class else score.rows >= FEWEST_ROWS_TO_INFER
         task = replace(task, has_doubtful_logits=is_doubtful)
+    if isinstance(threshold := settings.threshold, Mapping):
+        return _with_label_thresholds(task, score, threshold, settings)
     if settings.review_from is not None:
-        return _with_review(task, score, settings.review_from, settings.threshold)
-    return _with_decision_rule(task, score, pred is not None, settings.threshold)
+        return _with_review(task, score, settings.review_from, threshold)
+    return _with_decision_rule(task, score, pred is not None, threshold)
+
+
+def _with_label_thresholds(
+    task: Task, score: Numbers, given: Mapping[Label, float], settings: Settings
+) -> Task:
+    if task.is_single_label or settings.review_from is not None:
+        raise InputError("threshold", value=given)
+    default = _with_decision_rule(task, score, False, None).threshold
+    thresholds = by_label(given, with_names(task, settings).labels, default)
+    plain = (_with_decision_rule(task, score, False, own).threshold for own in thresholds)
+    return replace(
+        task, predicted_by="threshold", thresholds=tuple(t for t in plain if t is not None)
+    )
 
 
 def _with_review(task: Task, score: Numbers, review_from: float, threshold: float | None) -> Task:

@@ -109,6 +109,19 @@ def holds_timestamps(column: ArrayLike) -> bool:
     return kind is not None and str(kind).lower().startswith(("datetime", "timestamp"))
 
 
+def crossed(columns: Sequence[Categorical]) -> Categorical:
+    """Each combination that occurs as one value, such as "a / 1"."""
+    shape = [len(column.values) for column in columns]
+    found, codes = np.unique(
+        np.ravel_multi_index([c.codes for c in columns], shape), return_inverse=True
+    )
+    values = [
+        " / ".join(str(column.values[code]) for column, code in zip(columns, own, strict=True))
+        for own in zip(*np.unravel_index(found, shape), strict=True)
+    ]
+    return Categorical(columns[0].name, codes, values)
+
+
 def without_unused(coded: Categorical) -> Categorical:
     """Drop the values that no row holds."""
     codes = coded.codes

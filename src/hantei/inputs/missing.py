@@ -1,6 +1,7 @@
 """Rows with a missing value, and whether leaving them out is safe."""
 
 import functools
+import itertools
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
@@ -120,9 +121,12 @@ def split_incomplete(
         columns = with_missing_unchecked(columns)
     with_missing = [column for column in columns.required() if _has_missing(column)]
     masks = [_missing_mask(column) for column in with_missing]
+    is_plain = columns.unit is None and not settings.is_sampled
+    if settings.drops_missing and is_plain and (is_compared or len(columns.models) > 1):
+        masks = _needed_by_all(columns, with_missing, masks, is_compared)
     if also is not None and also.any():
         masks.append(also)
-    if not masks:
+    if not any(mask.any() for mask in masks):
         return columns, None
     absent = np.logical_or.reduce(masks)
     rows = np.flatnonzero(absent)
@@ -139,6 +143,18 @@ def split_incomplete(
         others = replace(others, count=read_numbers(count, others.count.name))
     in_input = rows if columns.origin is None else columns.origin[rows]
     return columns.take(np.flatnonzero(~absent)), Incomplete(in_input, others, name)
+
+
+def _needed_by_all(
+    columns: Columns, with_missing: list[Target], masks: list[Array], is_compared: bool
+) -> list[Array]:
+    """A row without one model's score stays for the others, if any of them may have one."""
+    is_score = [any(column is own for own in columns.scores.values()) for column in with_missing]
+    of_scores = list(itertools.compress(masks, is_score))
+    is_unscored = np.zeros(columns.truth.rows, bool)
+    if len(of_scores) == len(columns.models) and not is_compared:
+        is_unscored = np.logical_and.reduce(of_scores)
+    return [is_unscored if own else mask for own, mask in zip(is_score, masks, strict=True)]
 
 
 def without_zero_weights(columns: Columns) -> Columns:

@@ -12,6 +12,7 @@ from hantei.inputs.design import SampleDesign
 from hantei.inputs.inference import infer_tasks
 from hantei.inputs.labels import Categorical, Label, sorted_labels, without_unused
 from hantei.inputs.numbers import Numbers, as_indicator
+from hantei.inputs.resampling import resamples_of
 from hantei.inputs.rows import Rows
 from hantei.inputs.settings import Settings, TaskName
 from hantei.inputs.tags import as_indicators
@@ -114,11 +115,13 @@ def read_rows(task: Task, columns: Columns, model: str = "") -> Rows:
 
 
 def design_of(columns: Columns) -> SampleDesign:
+    resamples = resamples_of(columns)
     return SampleDesign(
         weight=columns.weight and columns.weight.values.astype(float, copy=False),
         count=columns.count and columns.count.values.astype(np.int64, copy=False),
         cluster=columns.cluster and _codes_in_order(columns.cluster),
         summed_squares=columns.squares,
+        resample=resamples and resamples.codes,
     )
 
 

@@ -74,6 +74,7 @@ def _with_values(request: Request, frame: Frame | None) -> Request:
         value(request.cluster),
         by,
         value(request.unit),
+        {role: value(column) for role, column in request.others.items()},
     )
 
 

@@ -11,6 +11,7 @@ from hantei.errors import InputError
 from hantei.inputs.arrays import Array, any_in_row
 from hantei.inputs.design import SampleDesign
 from hantei.inputs.groups import Grouping
+from hantei.inputs.logits import to_log_odds
 from hantei.inputs.task import Task
 
 
@@ -68,6 +69,29 @@ class Rows:
         sums = {loss: sums[rows] for loss, sums in self.loss_sums.items()}
         design = self.design.take(rows)
         return Rows(self.task, design, self.truth[rows], pred, score, self.signed, loss_sums=sums)
+
+    def one_vs_rest(self, position: int) -> "Rows":
+        """As a binary task whose positive class is that one."""
+        task, pred, score = self.task, self.pred, self.score
+        if task.has_positive and position:
+            return self
+        if pred is not None:
+            called = is_of_class(pred, position).view(np.uint8)
+            pred = np.where(pred == len(task.labels), 2, called) if task.has_undecided else called
+        score = None if score is None or score.ndim == 1 else score[:, position]
+        truth = self.is_of_class(position).astype(np.uint8)
+        binary = task.one_vs_rest(position)
+        if score is not None and task.has_logits and task.is_single_label:
+            score = to_log_odds(score)
+        score = None if score is None else np.ascontiguousarray(score)
+        return Rows(
+            binary,
+            self.design,
+            truth,
+            pred if pred is None else pred.astype(np.uint8),
+            score,
+            self.signed,
+        )
 
     def with_counts(self, count: Array | None) -> "Rows":
         return replace(self, design=self.design.with_counts(count))

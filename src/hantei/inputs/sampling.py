@@ -1,6 +1,6 @@
 """A truth that was checked on a random sample within each prediction (Begg and Greenes 1983)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from hantei.errors import InputError
 from hantei.inputs.arrays import Array
 from hantei.inputs.columns import Columns
 from hantei.inputs.groups import Grouping, SampledSlices, SliceColumn, group_by
-from hantei.inputs.labels import Categorical, without_unused
+from hantei.inputs.labels import Categorical, crossed, without_unused
 from hantei.inputs.missing import uneven_checking
 from hantei.inputs.numbers import read_numbers
 from hantei.inputs.preparation import tasks_of
@@ -107,19 +107,7 @@ def _possible_strata(columns: Columns, settings: Settings) -> Iterator[Categoric
                 verdicts.append(without_unused(Categorical(score.name, pred, labels)))
                 yield verdicts[-1]
     if len(columns.models) > 1 < len(verdicts):
-        yield _crossed(verdicts[: len(columns.models)])
-
-
-def _crossed(columns: Sequence[Categorical]) -> Categorical:
-    shape = [len(column.values) for column in columns]
-    found, codes = np.unique(
-        np.ravel_multi_index([c.codes for c in columns], shape), return_inverse=True
-    )
-    values = [
-        " / ".join(str(column.values[code]) for column, code in zip(columns, own, strict=True))
-        for own in zip(*np.unravel_index(found, shape), strict=True)
-    ]
-    return Categorical(columns[0].name, codes, values)
+        yield crossed(verdicts[: len(columns.models)])
 
 
 def _weighted(columns: Columns, factor: Array, is_checked: Array) -> Columns:

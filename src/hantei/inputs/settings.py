@@ -24,6 +24,10 @@ Terms: TypeAlias = Literal["ml", "inspection"]
 #: One label, or several.
 Labels: TypeAlias = Label | Sequence[Label]
 
+#: One, or one for each model or label by its name.
+Threshold: TypeAlias = float | Mapping[Any, Any]
+Direction: TypeAlias = bool | Mapping[str, bool]
+
 ClassNames: TypeAlias = Sequence[str] | Mapping[Any, str]
 
 #: In `abstain`, any answer that is no class of the truth, or is missing.
@@ -55,9 +59,9 @@ class Settings:
     pos_label: Label | None = None
     neg_label: Label | None = None
     labels: Sequence[Label] | None = None
-    threshold: float | None = None
+    threshold: Threshold | None = None
     review_from: float | None = None
-    lower_is_positive: bool = False
+    lower_is_positive: Direction = False
     task: TaskName | None = None
     logits: bool = False
     class_names: ClassNames | None = None
@@ -106,8 +110,9 @@ class Settings:
             raise InputError("confidence", value=self.confidence)
         if self.prevalence is not None and not _is_share(self.prevalence):
             raise InputError("prevalence", value=self.prevalence)
-        if self.threshold is not None and not is_number(self.threshold):
-            raise InputError("threshold", value=self.threshold)
+        for threshold in _each_value(self.threshold):
+            if threshold is not None and not is_number(threshold):
+                raise InputError("threshold", value=threshold)
         if not _is_whole(self.seed):
             raise InputError("seed", value=self.seed)
         if not _is_whole(self.bins) or self.bins > _MOST_BINS:
@@ -118,7 +123,7 @@ class Settings:
             object.__setattr__(self, "only", as_texts(self.only))
             if not self.only:
                 raise InputError("only-nothing")
-        if self.logits and self.lower_is_positive:
+        if self.logits and any(_each_value(self.lower_is_positive)):
             raise InputError("logits-reversed")
         if not isinstance(self.class_axis, numbers.Integral | None):
             raise InputError("class-axis", value=self.class_axis)
@@ -154,6 +159,12 @@ class Settings:
 
 
 _NAMES = [entry.name for entry in fields(Settings)]
+
+
+def _each_value(given: object) -> list[object]:
+    if not isinstance(given, Mapping):
+        return [given]
+    return [value for own in given.values() for value in _each_value(own)]
 
 
 def as_texts(given: object) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ from hantei.inputs.logits import (
 )
 from hantei.inputs.settings import TaskName, Terms
 from hantei.inputs.thresholds import is_positive
+from hantei.language import AllBut
 from hantei.parallel import each_span
 
 #: How the figures of the classes become one. "samples" is a mean over rows instead, and "ovo" one
@@ -105,6 +106,8 @@ class Task(ABC):
     #: None where there are scores, but no threshold to apply to them.
     predicted_by: Literal["labels", "threshold", "highest"] | None = "labels"
     threshold: float | None = None
+    #: In its place, where each label of a multilabel task has its own.
+    thresholds: tuple[float, ...] | None = None
     #: Scores from here up to the threshold decide nothing.
     review_from: float | None = None
     #: Whether the threshold was chosen on the rows that it is judged on.
@@ -167,6 +170,26 @@ class Task(ABC):
     def _of_undecided(self) -> tuple[str, ...]:
         return ("coverage", "selective_accuracy") if self.has_undecided else ()
 
+    @property
+    def shown_threshold(self) -> float | dict[Label, float] | None:
+        """As `evaluate` takes it."""
+        if self.thresholds is None:
+            return self.threshold
+        return dict(zip(self.labels, self.thresholds, strict=True))
+
+    def one_vs_rest(self, position: int) -> "BinaryTask":
+        label = self.labels[position]
+        return BinaryTask(
+            labels=(AllBut(label), label),
+            terms=self.terms,
+            has_undecided=self.has_undecided,
+            predicted_by=self.predicted_by and "labels",
+            lower_is_positive=self.lower_is_positive,
+            has_scores=self.has_scores and not self.has_positive,
+            has_unit_scores=self.has_unit_scores,
+            has_logits=self.has_logits,
+        )
+
     def at_threshold(self, threshold: float) -> Self:
         return replace(self, predicted_by="threshold", threshold=threshold)
 
@@ -198,7 +221,8 @@ class Task(ABC):
     def _past_threshold(self, truth: Array, score: Array) -> Array:
         """How far each score lies on the wrong side of the threshold, or of even odds."""
         middle = 0.5 * self.has_unit_scores if self.threshold is None else self.threshold
-        lead: Array = np.nan_to_num(self.as_given(score).astype(float)) - np.nan_to_num(middle)
+        given = np.nan_to_num(self.as_given(score).astype(float))
+        lead: Array = given - np.nan_to_num(self.thresholds or middle)
         return np.where(truth.astype(bool) != self.lower_is_positive, -lead, lead)
 
 
@@ -374,6 +398,12 @@ class MultilabelTask(Task):
             slice_tests=("recall", "specificity", "roc_auc"),
             calibration=(),
         )  # fmt: skip
+
+    def predict(self, score: Array) -> Array | None:
+        if self.thresholds is None:
+            return super().predict(score)
+        pairs = zip(self.as_given(score).T, self.thresholds, strict=True)
+        return np.column_stack([is_positive(own, at, self.lower_is_positive) for own, at in pairs])
 
     def wrong_margin(self, truth: Array, pred: Array, score: Array) -> Array:
         margins = np.where(truth != pred, self._past_threshold(truth, score), -np.inf)

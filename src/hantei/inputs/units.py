@@ -10,6 +10,7 @@ from hantei.inputs.columns import Columns, Target
 from hantei.inputs.good_against_rest import with_hint_of_kinds
 from hantei.inputs.ids import Ids, id_codes
 from hantei.inputs.labels import Categorical, Label, encode, without_unused
+from hantei.inputs.numbers import Numbers
 from hantei.inputs.periods import read_times
 from hantei.inputs.preparation import class_positions, tasks_of
 from hantei.inputs.settings import Settings
@@ -70,22 +71,27 @@ def as_units(columns: Columns, ids: Ids, settings: Settings) -> Columns:
     best_rows = {}
     for model, numbers in columns.scores.items():
         score = tasks[model].read_scores(numbers.values)
-        score = mirrored(score) if task.lower_is_positive else score
+        score = mirrored(score) if tasks[model].lower_is_positive else score
         best_rows[model] = units.row_with(score == units.highest(score)[units.codes])
     if not (shown := list(best_rows.values())):
         pred = next(iter(columns.preds.values()))
         positive = _is_positive(pred, task).view(np.uint8)
         shown = [units.row_with(positive == units.highest(positive)[units.codes])]
 
-    if columns.weight is not None:
-        weight = columns.weight.values
-        units.refuse_differing(columns.weight.name, weight != weight[shown[-1]][units.codes])
+    for amounts in (columns.weight, *columns.others.values()):
+        if isinstance(amounts, Numbers):
+            values = amounts.values
+            units.refuse_differing(amounts.name, values != values[shown[-1]][units.codes])
     return replace(
         replace(columns, preds={}, scores={}, by={}, cluster=None).take(shown[-1]),
         truth=_with_kinds_joined(units, truth, _verdicts(units, truth, task), task),
         preds=dict(preds),
         scores={model: score.take(best_rows[model]) for model, score in columns.scores.items()},
         cluster=columns.cluster and _shared(units, columns.cluster),
+        others={
+            role: _shared(units, own) if isinstance(own, Categorical) else own.take(shown[-1])
+            for role, own in columns.others.items()
+        },
         by={name: _shared(units, column) for name, column in columns.by.items()},
     )
 

@@ -28,6 +28,8 @@ _FLAGS = {
     "pos_label": "--positive",
     "neg_label": "--negative",
     "truth_data": "--truth-file",
+    "paired=False": "--unpaired",
+    "find_slices=True": "--find-slices",
     "review=True": "--review",
     'missing="sampled"': "--sampled",
     "sample_weight": "--weight",

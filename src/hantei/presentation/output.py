@@ -46,7 +46,7 @@ def as_text(analysis: Analysis, view: View) -> str:
 def as_markdown(analysis: Analysis, view: View) -> str:
     from hantei.presentation.layout import markdown
 
-    return markdown.lay_out(compose(analysis, view))
+    return markdown.lay_out(compose(analysis, view), is_whole=view.full)
 
 
 def as_notebook(analysis: Analysis, view: View) -> str:

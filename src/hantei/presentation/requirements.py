@@ -1,20 +1,41 @@
 """The outcome of a requirement in words, with every number in its metric's own unit."""
 
+import itertools
 import math
+from collections.abc import Iterator, Sequence
 
 from hantei.analyses.gate import Check
+from hantei.analyses.subjects import EQUALISED_ODDS
 from hantei.formulas.label_metric import LabelMetric
 from hantei.language import Translator
 from hantei.presentation.wording import title
 
+_MOST_FAILED = 5
 _SIGN_NAMES = {">=": "at-least", ">": "above", "<=": "at-most", "<": "below"}
+
+
+def check_sentences(checks: Sequence[Check], translate: Translator) -> Iterator[str]:
+    """Of a condition on every slice, the few that fail or else the closest."""
+    for _, group in itertools.groupby(checks, lambda check: (check.condition, check.model)):
+        own = list(group)
+        sign = 1 if own[0]._grounds.condition.is_floor else -1
+        own.sort(key=lambda check: sign * check.value if check.value == check.value else math.inf)
+        failed = [check for check in own if not check.passed]
+        yield from (check_sentence(check, translate) for check in failed[:_MOST_FAILED] or own[:1])
+        if len(own) > 1:
+            passed = len(own) - len(failed)
+            yield translate(
+                "check.of-slices", condition=own[0].condition, passed=passed, slices=len(own)
+            )
 
 
 def check_sentence(check: Check, translate: Translator) -> str:
     grounds = check._grounds
     condition = grounds.condition
-    metric, estimate, model, objection, is_weighted = grounds.subject
+    metric, estimate, model, objection, is_weighted, where = grounds.subject
     subject = check.condition
+    if where is not None and "*" in subject:
+        subject = translate("check.in-slice", name=subject, slice=where)
     if model:
         subject = translate("check.of-model", condition=subject, model=model)
     if objection:
@@ -31,12 +52,19 @@ def check_sentence(check: Check, translate: Translator) -> str:
         digits = _digits(value, condition.bound)
         if not is_rate:
             return f"{value:.{digits}g}"
-        if condition.diff:
-            return translate("check.points", change=f"{100 * value:+.{digits}g}")
+        if condition.diff or condition.gap:
+            return translate(
+                "check.points", change=f"{100 * value:{'+' * condition.diff}.{digits}g}"
+            )
         return f"{100 * value:.{digits}g}%"
 
     name = title(metric, translate)
-    if condition.label is not None:
+    if condition.gap:
+        name = translate("check.odds") if condition.metric in EQUALISED_ODDS else name
+        name = translate("check.gap", name=name, column=condition.label)
+    elif where is not None:
+        name = translate("check.in-slice", name=name, slice=where)
+    elif condition.label is not None:
         name = translate("explain.of-class", name=name, label=condition.label)
     figure = translate("check.change", name=name) if condition.diff else name
     fields = {
@@ -63,7 +91,12 @@ def check_sentence(check: Check, translate: Translator) -> str:
             fields |= {"model": model, "name": name, "margin": margin}
         is_plannable = isinstance(metric, LabelMetric) and metric.denominator and not metric.average
         has_room = condition.holds(check.value) and check.value != condition.bound
-        if is_plannable and guards_worsening and has_room and not (check.passed or condition.diff):
+        if (
+            is_plannable
+            and guards_worsening
+            and has_room
+            and not (check.passed or condition.diff or condition.gap)
+        ):
             keys.append("plan-weighted" if is_weighted else "plan")
     return translate("list.sentences").join(translate(f"check.{key}", **fields) for key in keys)
 

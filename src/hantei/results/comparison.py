@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from hantei.analyses.comparison import ComparisonAnalysis, Verdict
+from hantei.analyses.regressions import Regression
 from hantei.results.evaluation import Evaluation
 from hantei.results.result import GatedResult
 from hantei.uncertainty.estimate import Difference
@@ -49,6 +50,16 @@ class Comparison(GatedResult[ComparisonAnalysis]):
     def differences(self) -> dict[str, Mapping[str, Difference]]:
         """Each candidate's figures less the baseline's. Any metric can be named, listed or not."""
         return {name: _Differences(self._analysis, name) for name in self.candidates}
+
+    @property
+    def regressions(self) -> dict[str, list[Regression]]:
+        """For each candidate, the classes and slices that got worse beyond chance."""
+        return {name: list(found) for name, found in self._analysis.regressions.items()}
+
+    @property
+    def ranking(self) -> list[str]:
+        """Every model by the verdict's metric, best first."""
+        return self._analysis.ranking
 
     def __repr__(self) -> str:
         return f"<Comparison: {', '.join(self.candidates)} against {self.baseline}>"

@@ -8,6 +8,7 @@ from hantei.analyses.evaluation import ModelAnalysis
 from hantei.analyses.findings import Finding
 from hantei.analyses.slice_tests import Drift
 from hantei.analyses.slices import Slice, copied
+from hantei.analyses.spread import Spread
 from hantei.errors import InputError
 from hantei.inputs.arrays import ArrayLike
 from hantei.inputs.labels import Label
@@ -52,9 +53,9 @@ class Evaluation(GatedResult[ModelAnalysis]):
         return self._analysis.task.positive
 
     @property
-    def threshold(self) -> float | None:
-        """The threshold that made the predictions, if they were made from scores by one."""
-        return self._analysis.task.threshold
+    def threshold(self) -> float | dict[Label, float] | None:
+        """The threshold that made the predictions from scores, or each label's, if any did."""
+        return self._analysis.task.shown_threshold
 
     @property
     def metrics(self) -> dict[str, Estimate]:
@@ -91,6 +92,26 @@ class Evaluation(GatedResult[ModelAnalysis]):
     def drifts(self) -> list[Drift]:
         """The figures that rise or fall beyond chance, over a `by` column of dates."""
         return list(self._analysis.slice_tests.drifts)
+
+    def spread(self, name: str) -> Spread:
+        """One metric over the folds or the runs, where `ev[name]` is that of all rows pooled.
+
+        Args:
+            name: Any metric.
+
+        Returns:
+            Its `mean`, its `sd`, and its `values` by the name of the fold or run.
+
+        Raises:
+            InputError: Neither `fold` nor `run` was given, or the data cannot give the metric.
+
+        Example:
+            >>> import hantei
+            >>> ev = hantei.evaluate([0, 1, 0, 1], [0, 1, 1, 1], fold=[1, 1, 2, 2])
+            >>> ev.spread("accuracy").values
+            {'1': 1.0, '2': 0.5}
+        """
+        return self._analysis.spread(self._analysis.metric(name))
 
     def reliability(self) -> Reliability:
         """The observed proportion at each predicted probability, by isotonic regression.

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 from hantei.analyses.constraints import Guarantee
 from hantei.analyses.findings import Finding
-from hantei.analyses.threshold import OperatingPoint, ThresholdAnalysis
+from hantei.analyses.operating_points import OperatingPoint
+from hantei.analyses.threshold import ThresholdAnalysis
+from hantei.inputs.labels import Label
 from hantei.results.confusion import Confusion
 from hantei.results.evaluation import Evaluation
 from hantei.results.result import Result
@@ -20,9 +23,12 @@ class _AtOnePoint:
         raise NotImplementedError
 
     @property
-    def threshold(self) -> float:
-        """Scores at or beyond it are positive. Typed back, it gives the same counts."""
-        return self._point.threshold
+    def threshold(self) -> Any:
+        """Scores at or beyond it are positive. Typed back, it gives the same counts.
+
+        It is a float or, in a multilabel task, a dict of them by label.
+        """
+        return self._point.analysis.task.shown_threshold
 
     @property
     def review_from(self) -> float | None:
@@ -35,10 +41,9 @@ class _AtOnePoint:
         return Evaluation(self._point.analysis)
 
     @property
-    def confusion(self) -> Confusion:
-        """The matrix on those rows."""
-        task, summary = self._point.analysis.task, self._point.analysis.summary
-        return Confusion(task.labels, summary.matrix, task.positive)
+    def confusion(self) -> Confusion | None:
+        """The matrix on those rows. None for all the labels of a multilabel task."""
+        return self.evaluation.confusion
 
     @property
     def metrics(self) -> dict[str, Estimate]:
@@ -74,8 +79,9 @@ class _AtOnePoint:
 
     def _estimate(self, name: str) -> Estimate:
         objective, analysis = self._point.objective, self._point.analysis
-        is_objective = objective is not None and objective.key == name
-        return analysis.estimate(objective if objective and is_objective else analysis.metric(name))
+        if objective is not None and objective.key == name:
+            return self._point.estimates[name]
+        return analysis.estimate(analysis.metric(name))
 
 
 class Choice(_AtOnePoint):
@@ -97,7 +103,7 @@ class Choice(_AtOnePoint):
 
     @property
     def name(self) -> str:
-        """One of "no-miss", "no-false-alarm", "keep" and "cost", or the metric maximised."""
+        """One of "no-miss", "no-false-alarm", "keep", "cost" and "budget", or the metric."""
         return self._point.name
 
     def __getitem__(self, name: str) -> Estimate:
@@ -128,6 +134,11 @@ class Thresholds(Result[ThresholdAnalysis], _AtOnePoint):
     def choices(self) -> list[Choice]:
         """The one that meets the goal or, without a goal, the four usual operating points."""
         return list(map(Choice, self._analysis.points))
+
+    @property
+    def by_label(self) -> dict[Label, Choice]:
+        """In a multilabel task, each label's own choice."""
+        return {own.analysis.task.positive: Choice(own) for own in self._analysis.by_label}
 
     @property
     def findings(self) -> list[Finding]:

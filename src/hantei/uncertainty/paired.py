@@ -1,4 +1,4 @@
-"""The difference between two models on the same rows, with its interval and p-value."""
+"""The difference between two models, with its interval and p-value."""
 
 import math
 from collections.abc import Sequence
@@ -16,13 +16,19 @@ from hantei.uncertainty.bootstrap import resample
 from hantei.uncertainty.draws import quantiles
 from hantei.uncertainty.estimate import Difference, TestResult
 from hantei.uncertainty.intervals import estimates
-from hantei.uncertainty.normal import FEW_UNITS, is_classic, normal_quantile
+from hantei.uncertainty.normal import FEW_UNITS, is_classic
 from hantei.uncertainty.paired_jackknife import cluster_test, influence_test
 from hantei.uncertainty.paired_labels import label_test
+from hantei.uncertainty.unpaired import square_and_add, unpaired_test
 
 
 def differences(
-    metrics: Sequence[Metric], old: Summary, new: Summary, estimation: Estimation
+    metrics: Sequence[Metric],
+    old: Summary,
+    new: Summary,
+    estimation: Estimation,
+    *,
+    is_paired: bool = True,
 ) -> list[Difference]:
     """Both summaries must keep their rows."""
     prevalence = estimation.prevalence
@@ -41,6 +47,8 @@ def differences(
         )
         if estimation.intervals == "none" or test is PairedTest.NONE or not math.isfinite(gap):
             results[metric] = TestResult()
+        elif not is_paired:
+            results[metric] = unpaired_test(metric, gap, old, new, estimation)
         elif test is PairedTest.BOOTSTRAP or wants_bootstrap:
             resampled.append(metric)
         else:
@@ -51,7 +59,7 @@ def differences(
         method = "paired-bootstrap" + old.design.method_suffix
         for metric, values in zip(resampled, draws, strict=True):
             results[metric] = _percentile_test(values, estimation.confidence, method)
-    return [_difference(m, gap, results[m], prevalence) for m, gap in observed.items()]
+    return [as_difference(m, gap, results[m], prevalence) for m, gap in observed.items()]
 
 
 def _test(
@@ -63,7 +71,8 @@ def _test(
         result = (cluster_test if is_jackknifed else influence_test)(metric, *arguments)
         if not _lack_misordered_rows(metric, old, new) or is_classic(old, estimation):
             return result
-        cautious = _square_and_add(metric, *arguments)
+        before, after = (estimates([metric], own, estimation)[0][0] for own in (old, new))
+        cautious = square_and_add(before, after, estimation.confidence)
         if old.task.has_positive and old.effective_support.min() < FEW_UNITS:
             return cautious
         return result._replace(
@@ -92,18 +101,6 @@ def _lack_misordered_rows(metric: Metric, old: Summary, new: Summary) -> bool:
     return errors < 1 and not np.array_equal(before, after)
 
 
-def _square_and_add(
-    metric: Metric, gap: float, old: Summary, new: Summary, estimation: Estimation
-) -> TestResult:
-    """The limits of the difference from each model's own (Newcombe 1998)."""
-    before, after = (estimates([metric], model, estimation)[0][0] for model in (old, new))
-    below = math.hypot(after.value - after.low, before.high - before.value)
-    above = math.hypot(after.high - after.value, before.value - before.low)
-    deviation = (below if gap > 0 else above) / normal_quantile(estimation.confidence)
-    p_value = math.erfc(abs(gap) / deviation / math.sqrt(2)) if gap else 1.0
-    return TestResult(gap - below, gap + above, "square-and-add", p_value)
-
-
 def _percentile_test(draws: Array, confidence: float, method: str) -> TestResult:
     draws = draws[~np.isnan(draws)]
     beyond_zero = int(min(np.count_nonzero(draws <= 0), np.count_nonzero(draws >= 0)))
@@ -112,7 +109,7 @@ def _percentile_test(draws: Array, confidence: float, method: str) -> TestResult
     return TestResult(float(low), float(high), method, p_value)
 
 
-def _difference(
+def as_difference(
     metric: Metric, gap: float, test: TestResult, prevalence: float | None
 ) -> Difference:
     least, most = metric.bounds

@@ -34,6 +34,7 @@ def as_in_file(request: Request, profile: Profile) -> Request:
         cluster=own(request.cluster),
         by=own(request.by),
         unit=own(request.unit),
+        others={role: own(names) for role, names in request.others.items()},
     )
 
 

@@ -29,7 +29,14 @@ from hantei.files.decide.truth import doubt_about_truth, guess_truth
 from hantei.files.names import Rank, find_column, meaning_of
 from hantei.files.profile.chunks import ColumnSelection
 from hantei.files.profile.profile import Profile
-from hantei.inputs.columns import SAMPLED_WITHIN, Request, as_names, column_name, unknown_column
+from hantei.inputs.columns import (
+    OTHER_NUMBERS,
+    SAMPLED_WITHIN,
+    Request,
+    as_names,
+    column_name,
+    unknown_column,
+)
 from hantei.inputs.labels import Label
 from hantei.inputs.periods import HEAD, has_times_of_day
 from hantei.inputs.settings import Settings
@@ -136,10 +143,13 @@ def _answer_columns(request: Request) -> list[str]:
 def _wanted(profile: Profile, request: Request) -> ColumnSelection:
     """How to read each column of a request. One with two roles is read as the first here needs."""
     labels = Request(request.truth, request.preds).names()
-    numbers = Request(scores=request.scores, weight=request.weight, count=request.count).names()
+    amounts = {role: names for role, names in request.others.items() if role in OTHER_NUMBERS}
+    numbers = Request(
+        None, {}, request.scores, request.weight, request.count, others=amounts
+    ).names()
     numbers += evidence.vector_columns(profile, labels)
     labels = [name for name in labels if name not in numbers]
-    groups = Request(cluster=request.cluster, by=request.by).names()
+    groups = Request(cluster=request.cluster, by=request.by, others=request.others).names()
     groups = [name for name in groups if name not in numbers + labels]
     slicing = [name for name in as_names(request.by) if name in groups]
     heads = profile.head([name for name in slicing if name not in as_names(request.cluster)])

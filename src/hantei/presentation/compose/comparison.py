@@ -1,9 +1,13 @@
 """The report of a comparison."""
 
 import math
+from collections.abc import Iterator, Sequence
 
 from hantei.analyses.comparison import ComparisonAnalysis
 from hantei.analyses.findings import OF_DATA
+from hantei.analyses.regressions import Regression
+from hantei.analyses.subjects import slice_name
+from hantei.formulas.lookup import find_metric
 from hantei.formulas.metric import Metric
 from hantei.language import Translator
 from hantei.presentation.compose import opening
@@ -11,11 +15,14 @@ from hantei.presentation.compose.explanation import explanation_section
 from hantei.presentation.compose.illustrations import figure_section, figure_sections
 from hantei.presentation.compose.matrix import matrix_sections, undecided_sections
 from hantei.presentation.compose.opening import checked_sections
+from hantei.presentation.compose.resamples import resample_sections
 from hantei.presentation.compose.slices import slice_sections
 from hantei.presentation.document import Bullets, DisplayTable, Paragraph, Part, Section
 from hantei.presentation.view import View, compared_metrics
-from hantei.presentation.wording import number, title
+from hantei.presentation.wording import number, rule, title
 from hantei.uncertainty.estimate import Difference
+
+_MOST_LISTED = 5
 
 
 def comparison_sections(comparison: ComparisonAnalysis, view: View) -> list[Section]:
@@ -23,12 +30,19 @@ def comparison_sections(comparison: ComparisonAnalysis, view: View) -> list[Sect
     verdicts = [
         Paragraph(_verdict(comparison, n, translate), "verdict") for n in comparison.candidates
     ]
-    differences = _difference_tables(comparison, translate, full=view.full or view.explain)
+    is_full = view.full or view.explain
+    is_ranked = len(comparison.candidates) > 1
+    differences: list[list[Part]] = [[_ranked_table(comparison, translate)]] if is_ranked else []
+    if is_full or not is_ranked:
+        differences += _difference_tables(comparison, translate, full=is_full)
+    differences[-1].append(_note(comparison, translate))
     sections = [
-        Section("opening", [[*verdicts, _findings(comparison, translate)]]),
-        Section("opening", [[opening.reading(comparison.first, translate)]]),
+        Section("opening", [[*verdicts, _findings(comparison, view)]]),
+        Section("opening", [list(_readings(comparison, translate))]),
         Section("overview", differences, translate("page.differences-table")),
     ]
+    spread = compared_metrics(comparison, full=False) if is_full else [comparison.primary]
+    sections += resample_sections(comparison.models, spread, translate)
     if view.is_illustrated:
         sections += [
             figure_section(n, comparison, view, role="overview") for n in ("differences", "roc")
@@ -104,19 +118,116 @@ def _verdict(comparison: ComparisonAnalysis, name: str, translate: Translator) -
     return sentence
 
 
-def _findings(comparison: ComparisonAnalysis, translate: Translator) -> Bullets:
-    of_models = [
-        translate("compare.of-model", model=name, sentence=finding._message)
+def _readings(comparison: ComparisonAnalysis, translate: Translator) -> Iterator[Paragraph]:
+    """Once for all the models, with what differs between them after it."""
+    models = comparison.models
+
+    def of_model(name: str, text: str) -> Paragraph:
+        return Paragraph(translate("compare.of-model", model=name, sentence=text), "aside")
+
+    if not comparison.is_paired:
+        yield from (
+            of_model(name, opening.reading(m, translate).text) for name, m in models.items()
+        )
+        return
+    tasks = [model.task for model in models.values()]
+    are_alike = len({(t.threshold, t.thresholds, t.lower_is_positive) for t in tasks}) == 1
+    yield opening.reading(
+        comparison.first, translate, with_threshold=are_alike, with_direction=are_alike
+    )
+    for name, task in zip(models, () if are_alike else tasks, strict=False):
+        if task.threshold is not None:
+            yield of_model(name, translate("reading.threshold", rule=rule(task)))
+        elif task.lower_is_positive:
+            yield of_model(name, translate("reading.lower"))
+    for name, pair in comparison.pairs.items():
+        old, new = (int(models[own].summary.size) for own in (comparison.baseline, name))
+        if len({old, new, shared := int(pair.old.size)}) > 1:
+            fields = {"model": name, "baseline": comparison.baseline, "old": old, "new": new}
+            yield Paragraph(translate("compare.own-rows", shared=shared, **fields), "aside")
+
+
+def _findings(comparison: ComparisonAnalysis, view: View) -> Bullets:
+    """What got worse, then what each model has of its own, and once what they all have."""
+    translate = view.translator
+    lines = [
+        translate("compare.of-model", model=name, sentence=sentence)
+        for name, found in comparison.regressions.items()
+        for sentence in _regression_sentences(found, view)
+    ]
+    by_model = {
+        name: [(translate(finding._message), finding.code) for finding in model.findings]
         for name, model in comparison.models.items()
-        for finding in model.findings
-        if finding.code not in OF_DATA
-    ]
+    }
     shared = [
-        translate(finding._message)
-        for finding in comparison.first.findings
-        if finding.code in OF_DATA
+        own
+        for own in by_model[comparison.baseline]
+        if own[1] in OF_DATA and all(own in others for others in by_model.values())
     ]
-    return Bullets(of_models + shared, warning=True)
+    for name, findings in by_model.items():
+        texts = [text for text, code in findings if (text, code) not in shared]
+        shown = texts if view.full else texts[:_MOST_LISTED]
+        if len(shown) < len(texts):
+            shown.append(translate("compare.more", rest=len(texts) - len(shown)))
+        lines += [translate("compare.of-model", model=name, sentence=text) for text in shown]
+    return Bullets(lines + [text for text, _ in shared], warning=True)
+
+
+def _regression_sentences(found: Sequence[Regression], view: View) -> Iterator[str]:
+    translate = view.translator
+    for own in found if view.full else found[:_MOST_LISTED]:
+        metric = find_metric(own.metric.removesuffix("_ovr").removesuffix("_macro"))
+        name = title(metric, translate)
+        if own.label is not None:
+            name = translate("explain.of-class", name=name, label=own.label)
+        if own.column is not None:
+            name = translate("check.in-slice", name=name, slice=slice_name(own.column, own.value))
+        before, after = (number(metric, value, translate) for value in (own.before, own.after))
+        yield translate("compare.regression", name=name, before=before, after=after)
+    if not view.full and len(found) > _MOST_LISTED:
+        yield translate("compare.more-worse", rest=len(found) - _MOST_LISTED)
+
+
+def _ranked_table(comparison: ComparisonAnalysis, translate: Translator) -> DisplayTable:
+    metric, rows = comparison.primary, []
+    for place, name in enumerate(comparison.ranking, 1):
+        row = [f"{place}. {name}", number(metric, comparison.level(name, metric), translate)]
+        if name == comparison.baseline:
+            rows.append([*row, "", "", "", translate("compare.baseline")])
+            continue
+        outcome = translate(f"compare.is-{comparison.verdicts[name].outcome}")
+        rows.append(
+            [*row, *_change(metric, comparison.difference(name, metric), translate), outcome]
+        )
+    header = ["", title(metric, translate) + " *", *_change_headings(comparison, translate), ""]
+    return DisplayTable(header, rows, "<>>>><")
+
+
+def _change(metric: Metric, difference: Difference, translate: Translator) -> list[str]:
+    return [
+        _signed(metric, difference.value, translate),
+        _limits(metric, difference, translate),
+        _p_value(difference.p_holm),
+    ]
+
+
+def _change_headings(comparison: ComparisonAnalysis, translate: Translator) -> list[str]:
+    return [
+        translate("compare.change"),
+        translate("report.interval", level=comparison.confidence),
+        translate("compare.p-holm" if len(comparison.candidates) > 1 else "compare.p"),
+    ]
+
+
+def _note(comparison: ComparisonAnalysis, translate: Translator) -> Paragraph:
+    """What the table's tests are corrected for, and what the verdict is about."""
+    candidates, resampling = len(comparison.candidates), comparison.first.resampling
+    about = resampling.kind if resampling else "fitted" if comparison.is_paired else "cohorts"
+    sentences = [
+        translate("compare.note-holm" if candidates > 1 else "compare.note", candidates=candidates),
+        translate(f"compare.about-{about}"),
+    ]
+    return Paragraph(translate("list.sentences").join(sentences), "aside")
 
 
 def _difference_tables(
@@ -124,27 +235,18 @@ def _difference_tables(
 ) -> list[list[Part]]:
     """One for each candidate."""
     metrics = compared_metrics(comparison, full=full)
-    is_corrected = len(comparison.candidates) > 1
-    headings = [
-        translate("compare.change"),
-        translate("report.interval", level=comparison.first.settings.confidence),
-        translate("compare.p-holm" if is_corrected else "compare.p"),
-    ]
+    headings = _change_headings(comparison, translate)
 
     def row(candidate: str, metric: Metric, difference: Difference) -> list[str]:
-        models = comparison.first, comparison.models[candidate]
+        levels = (comparison.level(name, metric) for name in (comparison.baseline, candidate))
         return [
             title(metric, translate) + (" *" if metric == comparison.primary else ""),
-            *(number(metric, model.value(metric), translate) for model in models),
-            _signed(metric, difference.value, translate),
-            _limits(metric, difference, translate),
-            _p_value(difference.p_holm),
+            *(number(metric, level, translate) for level in levels),
+            *_change(metric, difference, translate),
         ]
 
     tables: list[list[Part]] = []
     for name, differences in comparison.differences(metrics).items():
         rows = [row(name, *pair) for pair in zip(metrics, differences, strict=True)]
         tables.append([DisplayTable(["", comparison.baseline, name, *headings], rows, "<>>>>>")])
-    key = "compare.note-holm" if is_corrected else "compare.note"
-    tables[-1].append(Paragraph(translate(key, candidates=len(comparison.candidates)), "aside"))
     return tables

@@ -2,7 +2,7 @@
 
 from hantei.analyses.candidates import ThresholdCandidates
 from hantei.analyses.evaluation import ModelAnalysis
-from hantei.analyses.threshold import usual_thresholds
+from hantei.analyses.operating_points import usual_thresholds
 from hantei.presentation.compose.calibration import calibration_sections
 from hantei.presentation.compose.explanation import explanation_section
 from hantei.presentation.compose.illustrations import figure_sections
@@ -14,10 +14,11 @@ from hantei.presentation.compose.matrix import (
 )
 from hantei.presentation.compose.opening import checked_sections, finding_list, reading, verdict
 from hantei.presentation.compose.overview import points_table, sliding_overview
+from hantei.presentation.compose.resamples import resample_sections
 from hantei.presentation.compose.slices import slice_sections
 from hantei.presentation.compose.tables import classes_section, metrics_section, mistakes_sections
 from hantei.presentation.document import Paragraph, Section, Slider
-from hantei.presentation.view import View
+from hantei.presentation.view import View, shown_metrics
 
 
 def evaluation_sections(model: ModelAnalysis, view: View) -> tuple[list[Section], Slider | None]:
@@ -40,6 +41,7 @@ def evaluation_sections(model: ModelAnalysis, view: View) -> tuple[list[Section]
         sections += mistakes_sections(model, translate)
     sections += [
         metrics,
+        *resample_sections({"": model}, shown_metrics(model, full=view.full), translate),
         *calibration_sections(model, translate),
         *slice_sections({"": model}, view),
     ]

@@ -22,7 +22,11 @@ _MOST_SLICE_FINDINGS = 3
 
 
 def reading(
-    model: ModelAnalysis, translate: Translator, *, with_threshold: bool = True
+    model: ModelAnalysis,
+    translate: Translator,
+    *,
+    with_threshold: bool = True,
+    with_direction: bool = True,
 ) -> Paragraph:
     """How the data was read."""
     messages = [
@@ -32,7 +36,7 @@ def reading(
         *_case_sentences(model),
         *_element_sentence(model),
         *_ignored_sentence(model),
-        *_task_sentences(model.task, with_threshold),
+        *_task_sentences(model.task, with_threshold, with_direction),
         *_score_sentences(model),
     ]
     return Paragraph(translate("list.sentences").join(map(translate, messages)), "aside")
@@ -122,7 +126,7 @@ def _score_sentences(model: ModelAnalysis) -> Iterator[Message]:
         yield Message("reading.raw-columns")
 
 
-def _task_sentences(task: Task, with_threshold: bool) -> Iterator[Message]:
+def _task_sentences(task: Task, with_threshold: bool, with_direction: bool) -> Iterator[Message]:
     if task.has_positive:
         is_plain = isinstance(task.positive, AnyKind) and task.terms == "inspection"
         if task.positive not in ("positive", "陽性") and not is_plain:
@@ -143,9 +147,13 @@ def _task_sentences(task: Task, with_threshold: bool) -> Iterator[Message]:
         )
     if task.ranks_by_difference and not task.has_logits:
         yield Message("reading.difference")
-    if task.predicted_by == "threshold" and with_threshold:
+    if task.thresholds and with_threshold:
+        pairs = zip(task.labels, task.thresholds, strict=True)
+        rules = [f"{label} {rule(task, threshold_text(own))}" for label, own in pairs]
+        yield Message("reading.thresholds", rules=rules)
+    elif task.predicted_by == "threshold" and with_threshold:
         yield Message("reading.threshold", rule=rule(task))
-    elif task.lower_is_positive:
+    elif task.lower_is_positive and with_direction:
         yield Message("reading.lower")
     elif task.predicted_by == "highest":
         yield Message("reading.highest")

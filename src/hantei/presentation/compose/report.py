@@ -8,7 +8,7 @@ from hantei.presentation.compose.comparison import comparison_sections
 from hantei.presentation.compose.evaluation import evaluation_sections
 from hantei.presentation.compose.thresholds import threshold_sections
 from hantei.presentation.document import Bullets, Document, Paragraph, Section
-from hantei.presentation.requirements import check_sentence
+from hantei.presentation.requirements import check_sentences
 from hantei.presentation.view import Analysis, View
 
 _MOST_FILES_IN_TITLE = 2
@@ -34,10 +34,11 @@ def compose(analysis: Analysis, view: View) -> Document:
 
 def _requirements(view: View) -> Section:
     translate = view.translator
-    failed = sum(not check.passed for check in view.checks)
+    asked = {(check.condition, check.model) for check in view.checks}
+    failed = len({(check.condition, check.model) for check in view.checks if not check.passed})
     key = "check.passed"
     if failed:
-        key = "check.failed" if len(view.checks) > 1 else "check.failed-alone"
-    heading = Paragraph(translate(key, failed=failed, checks=len(view.checks)), "heading")
-    outcomes = Bullets([check_sentence(check, translate) for check in view.checks])
+        key = "check.failed" if len(asked) > 1 else "check.failed-alone"
+    heading = Paragraph(translate(key, failed=failed, checks=len(asked)), "heading")
+    outcomes = Bullets(list(check_sentences(view.checks, translate)))
     return Section("requirements", [[heading, outcomes]])

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from hantei.analyses.evaluation import ModelAnalysis
-from hantei.analyses.slices import Slice, as_shown, leading_key
+from hantei.analyses.slices import Slice, as_shown, leading_key, name_of
 from hantei.formulas.metric import Metric
 from hantei.inputs.groups import SliceColumn
 from hantei.inputs.periods import MOST_PERIODS
 from hantei.inputs.task import Task
-from hantei.language import Translator, amount
+from hantei.language import Translator, amount, percent
 from hantei.presentation.compose.illustrations import figure_section
 from hantei.presentation.document import DisplayTable, Paragraph, Part, Section
 from hantei.presentation.view import MOST_SLICES_DRAWN, View, trend_metrics
@@ -36,7 +36,36 @@ def slice_sections(models: Mapping[str, ModelAnalysis], view: View) -> list[Sect
             figure = figure_section("slices", models, view, height=height, column=column.name)
             section = figure._replace(passages=[*figure.passages, *section.passages])
         sections.append(section)
-    return sections
+    return sections + [_found_section(name, m, view) for name, m in models.items() if m.found]
+
+
+def _found_section(name: str, model: ModelAnalysis, view: View) -> Section:
+    translate, rows = view.translator, []
+    for part in model.found_slices:
+        for deficit in part.worse:
+            metric, (value, rest) = as_shown(
+                model.task, deficit.metric, deficit.value, deficit.rest
+            )
+            figures = [title(metric, translate), percent(value), percent(rest)]
+            rows.append([translate(name_of(part)), amount(part.rows), *figures])
+    header = [
+        "",
+        translate("calibration.rows"),
+        "",
+        translate("found.there"),
+        translate("found.elsewhere"),
+    ]
+    searched, skipped = (model.found.searched, model.found.skipped) if model.found else ([], [])
+    notes = [translate("found.method", columns=len(searched))]
+    notes += [translate("found.skipped", names=skipped)] if skipped else []
+    body = DisplayTable(header, rows, "<><>>") if rows else Paragraph(translate("found.none"))
+    heading = translate("found.title")
+    return Section(
+        "body",
+        [[body, Paragraph(translate("list.sentences").join(notes), "aside")]],
+        translate("compare.of-model", model=name, sentence=heading) if name else heading,
+        needs_title=True,
+    )
 
 
 def _tables(
@@ -44,9 +73,17 @@ def _tables(
 ) -> list[list[Part]]:
     translate = view.translator
     *_, last = models.values()
-    models = {name: m for name, m in models.items() if column in (own for own, _ in m.slicings)}
+    models = {
+        name: m
+        for name, m in models.items()
+        if any(own.name == column.name for own, _ in m.slicings)
+    }
     by_model = {
-        name: {part.value: part for part in model.slices if part.column == column.name}
+        name: {
+            part.value: part
+            for part in model.slices
+            if part.column == column.name and not any(part is own for own in model.found_slices)
+        }
         for name, model in models.items()
     }
     *_, slices = (list(by_value.values()) for by_value in by_model.values())
@@ -63,6 +100,8 @@ def _tables(
             value = translate("slice.blank") if part.value is None else part.value
             estimates = [
                 with_interval(metric, by_model[name][part.value][metric.key], translate)
+                if part.value in by_model[name]
+                else ""
                 for name, metric in figures
             ]
             keys = [metric.key for metric in metrics]

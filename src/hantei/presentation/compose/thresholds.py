@@ -5,11 +5,14 @@ from collections.abc import Iterator
 
 from hantei.analyses.cross_validation import FOLDS
 from hantei.analyses.goals import Constraint
-from hantei.analyses.threshold import ERROR_FREE, OperatingPoint, ThresholdAnalysis
+from hantei.analyses.operating_points import ERROR_FREE, OperatingPoint
+from hantei.analyses.stakes import Money
+from hantei.analyses.threshold import ThresholdAnalysis
 from hantei.formulas.lookup import find_label_metric
 from hantei.formulas.metric import Metric
 from hantei.language import Translator
 from hantei.presentation.compose.explanation import explanation_section
+from hantei.presentation.compose.label_thresholds import label_table
 from hantei.presentation.compose.matrix import matrix_sections
 from hantei.presentation.compose.opening import checked_sections, finding_list, reading, verdict
 from hantei.presentation.compose.overview import points_table, sliding_overview
@@ -17,7 +20,7 @@ from hantei.presentation.compose.slices import slice_sections
 from hantei.presentation.compose.tables import metrics_section, mistakes_sections
 from hantei.presentation.document import Bullets, Paragraph, Passage, Section, Slider
 from hantei.presentation.view import View
-from hantei.presentation.wording import number, rule, threshold_text, title
+from hantei.presentation.wording import number, rule, threshold_text, title, with_interval
 from hantei.uncertainty.guarantees import rows_needed
 
 
@@ -30,7 +33,10 @@ def threshold_sections(
     how_read = reading(result.overall, translate, with_threshold=False)
     guarantees = Bullets(list(_guarantee_lines(result, translate)))
     answer: list[Passage]
-    if chosen:
+    if result.by_label:
+        headline = Paragraph(verdict(result.chosen.analysis, translate), "verdict")
+        answer = [[headline], [label_table(result, translate), guarantees]]
+    elif chosen:
         answer = [[Paragraph(_headline(chosen, translate), "verdict"), guarantees]]
     else:
         answer = [[points_table(points, translate)], [guarantees]]
@@ -41,14 +47,15 @@ def threshold_sections(
         Section("opening", answer),
     ]
     slider = None
-    if view.is_illustrated:
+    if view.is_illustrated and not result.by_label:
         initial = chosen.analysis if chosen else None
         overview, slider = sliding_overview(result, result.overall, initial, points, view)
         sections += overview + (mistakes_sections(initial, translate) if initial else [])
     elif chosen:
         sections += matrix_sections(chosen.analysis, view)
     if chosen:
-        sections.append(metrics_section(chosen.analysis, view, also=chosen.objective))
+        also = None if chosen.money else chosen.objective
+        sections.append(metrics_section(chosen.analysis, view, also=also))
         sections += slice_sections({"": chosen.analysis}, view)
     sections += checked_sections(result.overall, translate)
     sections.append(Section("opening", [[_small_print(result, translate)]]))
@@ -81,8 +88,30 @@ def _guarantee_lines(result: ThresholdAnalysis, translate: Translator) -> Iterat
             key = "point.kept-together" if len(conditions) > 1 else "point.kept"
             key = key if point.guarantees else "point.kept-in-sample"
             yield translate(key, conditions=conditions, level=result.overall.settings.confidence)
-        if point.objective:
+            if result.by_label:
+                yield translate("point.each-label")
+        if result.goal.budget is not None and not result.by_label:
+            called = point.analysis.estimate(find_label_metric("selection_rate"))
+            rows, of = called.fraction or (math.nan, math.nan)
+            yield translate("point.flagged", rows=rows, of=of, share=called.value)
+        if point.money:
+            yield from _money_lines(point, point.money, translate)
+        elif point.objective:
             yield _cross_validation_line(point, point.objective, translate)
+
+
+def _money_lines(point: OperatingPoint, money: Money, translate: Translator) -> Iterator[str]:
+    per_row, metric = money.per_row, point.objective or find_label_metric("error_rate")
+    yield translate(
+        "point.money",
+        total=money.missed + money.false_alarms,
+        missed=money.missed,
+        alarms=money.false_alarms,
+        at_stake=money.of_positives,
+        per_row=with_interval(metric, per_row, translate),
+    )
+    if point.cross_validated is not None:
+        yield _cross_validation_line(point, metric, translate)
 
 
 def _condition_text(constraint: Constraint, translate: Translator) -> str:
@@ -121,7 +150,7 @@ def _error_free_line(point: OperatingPoint, translate: Translator) -> str:
 
 def _cross_validation_line(point: OperatingPoint, metric: Metric, translate: Translator) -> str:
     name = title(metric, translate)
-    value = number(metric, point.analysis.value(metric), translate)
+    value = number(metric, point.estimates[metric.key].value, translate)
     if point.cross_validated is None:
         return translate("point.unvalidated", metric=name, value=value)
     held_out = number(metric, point.cross_validated, translate)

@@ -10,13 +10,16 @@ from hantei.analyses.cross_validation import FOLDS
 from hantei.analyses.evaluation import ModelAnalysis
 from hantei.analyses.findings import Finding
 from hantei.analyses.gate import Check
+from hantei.analyses.operating_points import OperatingPoint
 from hantei.analyses.planning import SamplePlan
 from hantei.analyses.slices import Slice
-from hantei.analyses.threshold import OperatingPoint, ThresholdAnalysis
+from hantei.analyses.spread import Spread
+from hantei.analyses.threshold import ThresholdAnalysis
 from hantei.counts.cells import Cells
 from hantei.formulas.calibration import ECE_BINS
 from hantei.inputs.labels import Label
 from hantei.inputs.source import Source
+from hantei.inputs.task import Task
 from hantei.language import Translator
 from hantei.presentation.view import Analysis
 from hantei.uncertainty.estimate import Difference, Estimate
@@ -126,11 +129,27 @@ def _task(model: ModelAnalysis) -> JsonObject:
     }
 
 
+def _thresholds_of(task: Task) -> JsonObject:
+    data: JsonObject = {
+        "threshold": _finite(task.threshold),
+        "review_from": _finite(task.review_from),
+    }
+    if task.thresholds:
+        data["thresholds"] = dict(
+            zip(map(str, task.labels), map(_finite, task.thresholds), strict=True)
+        )
+    return data
+
+
+def _spread(spread: Spread) -> JsonObject:
+    values = {name: _finite(value) for name, value in spread.values.items()}
+    return {"mean": _finite(spread.mean), "sd": _finite(spread.sd), "values": values}
+
+
 def _evaluation(model: ModelAnalysis, translate: Translator) -> JsonObject:
     data = {
         **_task(model),
-        "threshold": _finite(model.task.threshold),
-        "review_from": _finite(model.task.review_from),
+        **_thresholds_of(model.task),
         **_matrix(model.summary.matrix),
         "metrics": _estimates(model.estimates(model.listed), translate),
         "classes": {
@@ -146,6 +165,10 @@ def _evaluation(model: ModelAnalysis, translate: Translator) -> JsonObject:
     if model.task.has_undecided:
         answers = model.source.undecided[:_MOST_ANSWERS]
         data["undecided"] = [{"answer": _label(answer), "rows": rows} for answer, rows in answers]
+    if model.resampling:
+        data[f"{model.resampling.kind}s"] = {m.key: _spread(model.spread(m)) for m in model.listed}
+    if model.found:
+        data["search"] = {"searched": model.found.searched, "skipped": model.found.skipped}
     if model.settings.calibration:
         data["calibration"] = _calibration(model)
     return data
@@ -183,6 +206,15 @@ def _comparison(comparison: ComparisonAnalysis, translate: Translator) -> JsonOb
         "baseline": comparison.baseline,
         "metric": comparison.primary.key,
         "verdicts": {name: verdict._asdict() for name, verdict in comparison.verdicts.items()},
+        "paired": comparison.is_paired,
+        "ranking": comparison.ranking,
+        "shared_rows": {
+            name: int(pair.old.size) * pair.is_paired for name, pair in comparison.pairs.items()
+        },
+        "regressions": {
+            name: [own._replace(label=_label(own.label))._asdict() for own in found]
+            for name, found in comparison.regressions.items()
+        },
         "models": {
             name: _evaluation(model, translate) for name, model in comparison.models.items()
         },
@@ -199,6 +231,7 @@ def _thresholds(result: ThresholdAnalysis, translate: Translator) -> JsonObject:
         "in_sample": result.goal.in_sample,
         "findings": _findings(result.findings, translate),
         "choices": [_choice(point, translate) for point in result.points],
+        "by_label": {str(p.analysis.task.positive): _choice(p, translate) for p in result.by_label},
     }
 
 
@@ -213,14 +246,15 @@ def _choice(point: OperatingPoint, translate: Translator) -> JsonObject:
         }
     return {
         "name": point.name,
-        "threshold": _finite(point.threshold),
-        "review_from": _finite(point.analysis.task.review_from),
+        **_thresholds_of(point.analysis.task),
         **_matrix(point.analysis.summary.matrix),
         "metrics": _estimates(point.estimates, translate),
         "slices": [_slice(item, translate) for item in point.analysis.slices],
         "cross_validated": cross_validated,
         "guarantee": dict(guarantees[0]) if guarantees else None,
         "guarantees": guarantees,
+        "costs": point.money
+        and {"missed": point.money.missed, "false_alarms": point.money.false_alarms},
         "reason": point.withheld and translate(point.withheld),
     }
 
@@ -229,6 +263,7 @@ def _check(check: Check) -> JsonObject:
     return {
         "condition": check.condition,
         "model": check.model,
+        "slice": check.slice,
         "passed": check.passed,
         "value": _finite(check.value),
         "bound": _finite(check.bound),

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from matplotlib.axes import Axes
 
 from hantei.analyses.comparison import ComparisonAnalysis
-from hantei.analyses.slices import as_shown, leading_key, slice_name, worst_first
+from hantei.analyses.slices import as_shown, leading_key, name_of, worst_first
 from hantei.errors import InputError
 from hantei.inputs.columns import check_known
 from hantei.language import Translator, amount
@@ -100,7 +100,7 @@ def slices(
                 if (part.column, part.value) in row_of and model.has(shown.key)
             }
             _whiskers(ax, rows, number, short(name))
-    names = [f"{short(translate(slice_name(item)))} ({amount(item.rows)})" for item in items]
+    names = [f"{short(translate(name_of(item)))} ({amount(item.rows)})" for item in items]
     _name_rows(ax, names, room_above=len(items) / 7)
     if shown.is_rate:
         ax.xaxis.set_major_formatter(percent_ticks())

@@ -7,6 +7,8 @@ from hantei.presentation.layout.linear import plain_passages
 
 # Markup, and what a site would turn into a link, a mention, an emoji or mathematics.
 _MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=www)\.|:(?=[/a-z+])")
+# In bytes. GitHub takes 65,536 characters, and a workflow may add a few of its own.
+_LONGEST_COMMENT = 64_000
 _TONES = {"plain": "{}", "verdict": "### {}", "heading": "**{}**", "aside": "<sub>{}</sub>"}
 
 
@@ -33,7 +35,12 @@ def _markdown(part: PlainPart) -> str:
     return _TONES[part.tone].format(escaped(part.text))
 
 
-def lay_out(document: Document) -> str:
+def lay_out(document: Document, *, is_whole: bool = False) -> str:
+    """Unless `is_whole`, it is cut at a line to fit a comment, and says so."""
     passages = plain_passages(document.sections, document.translate)
     texts = (_markdown(part) for passage in passages for part in passage)
-    return "\n\n".join(filter(None, texts)) + "\n"
+    text = "\n\n".join(filter(None, texts)) + "\n"
+    if is_whole or len(text.encode()) <= _LONGEST_COMMENT:
+        return text
+    start = text.encode()[:_LONGEST_COMMENT].decode(errors="ignore").rpartition("\n")[0]
+    return f"{start}\n\n**{escaped(document.translate('report.cut'))}**\n"

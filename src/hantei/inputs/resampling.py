@@ -1,0 +1,61 @@
+"""The folds of a cross-validation, and several trainings of one recipe."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from hantei.errors import InputError
+from hantei.inputs.arrays import Array
+from hantei.inputs.columns import Columns
+from hantei.inputs.labels import Categorical, crossed, sorted_labels
+
+
+class Resampling(NamedTuple):
+    """Each resample is one fitted model's rows. `SampleDesign.resample` says which a row is in."""
+
+    kind: Literal["fold", "run"]
+    names: list[str]
+    #: For folds, the size of one over that of the rest.
+    test_to_training: float
+
+
+def resamples_of(columns: Columns) -> Categorical | None:
+    """With its values in order. Under both roles, each fold of each run is a resample."""
+    roles = (columns.others.get(role) for role in ("run", "fold"))
+    parts = [column for column in roles if isinstance(column, Categorical)]
+    if not parts:
+        return None
+    column = parts[0] if len(parts) == 1 else crossed(parts)
+    values = sorted_labels(column)
+    position = {value: code for code, value in enumerate(values)}
+    codes = column.translate([position[value] for value in column.values], len(values))
+    return Categorical(column.name, codes, values)
+
+
+def resampling_of(columns: Columns) -> Resampling | None:
+    if (resamples := resamples_of(columns)) is None:
+        return None
+    size, names = len(resamples.values), list(map(str, resamples.values))
+    rows = _rows_in(resamples.codes, columns)
+    if size < 2 or rows.max() < 2:
+        raise InputError("resamples", name=resamples.name, size=size, rows=rows.sum())
+    if "fold" not in columns.others:
+        return Resampling("run", names, 0)
+    folds = size / _repeats(resamples, columns)
+    if folds < 1.5:
+        raise InputError("folds-overlap", name=resamples.name)
+    return Resampling("fold", names, 1 / (folds - 1))
+
+
+def _rows_in(codes: Array, columns: Columns) -> Array:
+    return np.bincount(codes, None if columns.count is None else columns.count.values)
+
+
+def _repeats(resamples: Categorical, columns: Columns) -> float:
+    """How many times the cross-validation was run: as declared, or as often as a row recurs."""
+    if isinstance(run := columns.others.get("run"), Categorical):
+        return len(run.values)
+    if columns.cluster is None:
+        return 1
+    pairs = columns.cluster.codes.astype(np.int64) * len(resamples.values) + resamples.codes
+    return len(np.unique(pairs)) / len(columns.cluster.values)

@@ -1,0 +1,46 @@
+"""The figures over folds or runs."""
+
+from collections.abc import Mapping, Sequence
+
+from hantei.analyses.evaluation import ModelAnalysis
+from hantei.formulas.metric import Metric
+from hantei.language import Translator
+from hantei.presentation.document import DisplayTable, Paragraph, Section
+from hantei.presentation.wording import number, title
+
+
+def resample_sections(
+    models: Mapping[str, ModelAnalysis], metrics: Sequence[Metric], translate: Translator
+) -> list[Section]:
+    """A row for each metric of one model, or for each model's."""
+    if (resampling := next(iter(models.values())).resampling) is None:
+        return []
+    rows = []
+    for metric in metrics:
+        for name, model in models.items():
+            spread = model.spread(metric)
+            defined = [value for value in spread.values.values() if value == value] or [spread.mean]
+            pooled, mean, sd, least, most = (
+                number(metric, value, translate)
+                for value in (
+                    model.value(metric),
+                    spread.mean,
+                    spread.sd,
+                    min(defined),
+                    max(defined),
+                )
+            )
+            heading = title(metric, translate)
+            heading = (
+                translate("compare.of-model", model=name, sentence=heading) if name else heading
+            )
+            rows.append(
+                [heading, pooled, mean, sd, translate("report.range", low=least, high=most)]
+            )
+    header = ["", *(translate(f"resamples.{key}") for key in ("pooled", "mean", "sd", "range"))]
+    share = resampling.test_to_training / (1 + resampling.test_to_training)
+    note = Paragraph(translate(f"resamples.{resampling.kind}-note", share=share), "aside")
+    heading = translate(f"resamples.{resampling.kind}", size=len(resampling.names))
+    return [
+        Section("body", [[DisplayTable(header, rows, "<>>>>"), note]], heading, needs_title=True)
+    ]
