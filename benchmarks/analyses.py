@@ -1,6 +1,7 @@
 """Intervals, thresholds, comparisons, slices and streams."""
 
 import numpy as np
+import polars as pl
 import sklearn.metrics as sk
 import torch
 from torchmetrics.classification import BinaryAUROC
@@ -71,6 +72,16 @@ def analyses():
             tolerance=None,
         )
     )
+
+    random = np.random.default_rng(5)
+    kinds = (
+        lambda: random.normal(size=10**6),
+        lambda: random.integers(8, size=10**6),
+        lambda: pl.Series([f"kind {k}" for k in range(12)]).gather(random.integers(12, size=10**6)),
+    )
+    table = pl.DataFrame({"y": truth, "s": old} | {f"x{k}": kinds[k % 3]() for k in range(30)})
+    ours = report("y", y_score="s", data=table, find_slices=True)
+    run(Job("`find_slices`, 30 columns", 10**6, ours, peers, tolerance=None))
 
     truth, score = map(torch.from_numpy, data.binary(256 * 10_000, "float32"))
     batches = list(zip(truth.split(256), score.split(256), strict=True))

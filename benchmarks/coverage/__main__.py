@@ -6,7 +6,15 @@ import os
 
 os.environ["OMP_NUM_THREADS"] = "1"  # The cores go to the cells instead.
 
-from benchmarks.coverage import comparisons, designs, guarantees, inspection, intervals, outputs
+from benchmarks.coverage import (
+    comparisons,
+    designs,
+    guarantees,
+    inspection,
+    intervals,
+    outputs,
+    selection,
+)
 
 STUDIES = {
     "designs": designs,
@@ -15,6 +23,7 @@ STUDIES = {
     "guarantees": guarantees,
     "comparisons": comparisons,
     "inspection": inspection,
+    "selection": selection,
 }
 
 if __name__ == "__main__":
