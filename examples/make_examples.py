@@ -122,8 +122,37 @@ def prompts(questions=400):
     (HERE / "prompts.jsonl").write_text("\n".join(lines) + "\n")
 
 
+def fraud(rows=2000, seeds=4):
+    """Two recipes, each trained with several seeds. The new one has a blind spot."""
+    random = np.random.default_rng(18)
+    is_fraud, shared = random.random(rows) < 0.25, random.normal(size=rows)
+    payments = {
+        "id": np.arange(1, rows + 1),
+        "channel": random.choice(["web", "app", "store"], rows),
+        "amount": random.lognormal(4, 1, rows).round().astype(int),
+        "label": is_fraud.astype(int),
+    }
+    is_blind = (payments["channel"] == "app") & (payments["amount"] < 50)
+
+    def scores(skill):
+        signal = (skill + random.normal(0, 0.08)) * is_fraud + shared + random.normal(0, 0.3, rows)
+        return (1 / (1 + np.exp(2.5 - 2 * signal))).round(3)
+
+    runs = [
+        payments
+        | {
+            "seed": np.full(rows, seed),
+            "old": scores(1.9),
+            "new": scores(np.where(is_blind, 0.6, 3)),
+        }
+        for seed in range(1, seeds + 1)
+    ]
+    pl.concat(map(pl.DataFrame, runs)).write_csv(HERE / "fraud.csv")
+
+
 if __name__ == "__main__":
     breast_cancer()
     inspection()
     factory()
+    fraud()
     prompts()
