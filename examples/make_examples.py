@@ -136,14 +136,14 @@ def fraud(rows=2000, seeds=4):
 
     def scores(skill):
         signal = (skill + random.normal(0, 0.08)) * is_fraud + shared + random.normal(0, 0.3, rows)
-        return (1 / (1 + np.exp(2.5 - 2 * signal))).round(3)
+        return (1 / (1 + np.exp(2.5 - 2 * signal))).round(3).clip(0.001, 0.999)
 
     runs = [
         payments
         | {
             "seed": np.full(rows, seed),
             "old": scores(1.9),
-            "new": scores(np.where(is_blind, 0.6, 3)),
+            "new": scores(np.where(is_blind, 0.3, 4)),
         }
         for seed in range(1, seeds + 1)
     ]

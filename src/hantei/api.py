@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from hantei.analyses.compared_models import Cohorts, compare_paired, naming
-from hantei.analyses.comparison import ComparisonAnalysis
+from hantei.analyses.compared_models import Cohorts, compare_paired
+from hantei.analyses.comparison import ComparisonAnalysis, naming
 from hantei.analyses.evaluation import ModelAnalysis, analyse_rows
 from hantei.analyses.feed import Feed
 from hantei.analyses.goals import read_goal
@@ -249,7 +249,7 @@ def compare(
     maximize="A metric to make as good as possible.",
     cost_fn="The cost of a miss, to minimise the total: a number, or a column. 1 by default.",
     cost_fp="The same for a false alarm.",
-    budget="Flag at most so many of these rows or, below 1, at most this share.",
+    budget="Flag at most so many of these rows or a share such as 0.01 or '1%'.",
     review=(
         "Choose two thresholds, between which rows go to a person. `keep` then limits both\n"
         'errors, as in ["fnr<=0.02", "fpr<=0.01"].'
@@ -271,7 +271,7 @@ def choose_threshold(
     maximize: str | None = None,
     cost_fn: ArrayLike = None,
     cost_fp: ArrayLike = None,
-    budget: float | None = None,
+    budget: float | str | None = None,
     in_sample: bool = False,
     review: bool = False,
     pos_label: Label = None,

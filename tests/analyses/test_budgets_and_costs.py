@@ -5,7 +5,7 @@ import oracles
 import pandas as pd
 import pytest
 
-from hantei import InputError, choose_threshold, compare, evaluate
+from hantei import InputError, NotEnoughData, choose_threshold, compare, evaluate
 
 TRUTH, SCORE = oracles.scored(1500, digits=3)
 AMOUNT = np.random.default_rng(0).lognormal(3, 1.5, 1500).round() * (np.arange(1500) % 9 > 0)
@@ -98,3 +98,17 @@ def test_thresholds_by_label_in_a_comparison_and_on_logits():
     assert result.models["b"]["f1_macro"] == expected != result.models["a"]["f1_macro"]
     with pytest.raises(InputError, match="arts"):
         evaluate(MARKS, y_score=SCORES, labels=LABELS, threshold={"arts": 0.3})
+
+
+def test_a_miss_cost_may_be_blank_on_negatives_only():
+    expected = choose_threshold(TRUTH, SCORE, cost_fn=AMOUNT, cost_fp=15).threshold
+    amount = np.where(TRUTH == 1, AMOUNT, np.nan)
+    assert choose_threshold(TRUTH, SCORE, cost_fn=amount, cost_fp=15).threshold == expected
+    with pytest.raises(InputError, match="is blank"):
+        choose_threshold(TRUTH, SCORE, cost_fp=amount)
+
+
+def test_a_promise_beyond_the_budget_says_what_it_takes():
+    called = choose_threshold(TRUTH, SCORE, keep="recall>=0.9")["selection_rate"]
+    with pytest.raises(NotEnoughData, match=f"at least {called:.1%}"):
+        choose_threshold(TRUTH, SCORE, keep="recall>=0.9", budget="5%")

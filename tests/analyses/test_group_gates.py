@@ -112,3 +112,9 @@ def test_the_command_names_the_slice_that_fails(cli, tmp_path, lang):
         lang,
     )
     assert run.status == 1 and "line = C" in run.out.split("\n\n")[1].replace("\n  ", " ")
+
+
+def test_a_gap_names_its_groups_and_blanks_are_none():
+    ev = evaluate([1] * 9, [1, 1, 1, 0, 1, 1, 0, 0, 0], by={"sex": [*"FFFFMMMM", None]})
+    (check,) = ev.check("gap.recall[sex]<=0.3")
+    assert (check.value, check.slice) == (0.25, "sex = F and sex = M")

@@ -253,3 +253,26 @@ def test_one_model_over_folds():
     assert list(ev.spread("auc").values.values()) == pytest.approx(areas(table, "fold")[0])
     assert ev["roc_auc"] == evaluate(table.y, y_score=table.old)["roc_auc"]
     assert "Over the 5 folds" in str(ev)
+
+
+def test_a_number_of_top_rows_is_refused_over_runs_and_folds():
+    table = runs(3)
+    ev = evaluate("y", y_score="new", data=table, run="seed", id="id")
+    assert code_of(ev.check, "precision_at_100>=0.9") == "rows-of-weights"
+    assert (
+        code_of(evaluate, "y", y_score="new", data=table, fold="fold", id="id") == "folds-overlap"
+    )
+
+
+def test_a_hint_for_one_model_names_that_model(cli, tmp_path):
+    runs(1).assign(far=lambda own: 100 - 50 * own.new).to_csv(tmp_path / "rows.csv", index=False)
+    options = "compare", tmp_path / "rows.csv", "--score", "old", "--score", "far"
+    assert "--lower-for far" in " ".join(cli(*options).out.split())
+    assert "--threshold far=T" in cli(*options, "--require", "recall>=0.5").err
+
+
+def test_a_group_that_one_model_lacks_fails():
+    table = runs(1)
+    table.loc[table.fold == 2, "old"] = np.nan
+    result = compare("y", y_score=MODELS, data=table, by="fold", missing="drop")
+    assert [c.slice for c in result.check("diff.recall[fold=*]>=-1") if not c] == ["fold = 2"]

@@ -86,3 +86,11 @@ def test_limits_are_refused():
         found(wide)
     with pytest.raises(InputError, match="other columns"):
         found(table(100)[["label", "score"]])
+
+
+def test_what_follows_from_the_models_answer_is_skipped():
+    data = table(weak=0.05)
+    data["closed"] = data.day.where(data.score >= 0.5)
+    data["sure_of_truth"] = np.where(data.label, data.score, 1 - data.score)
+    data["earlier"] = (data.score + np.random.default_rng(1).normal(0, 0.1, len(data))).clip(0, 1)
+    assert found(data).to_dict()["search"]["searched"] == ["site", "age", "day", "credit_score"]

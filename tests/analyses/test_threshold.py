@@ -19,7 +19,7 @@ TRUTH, SCORE = oracles.scored(600, digits=3, gap=2.5)
 OF_LABELS = [
     metric.key
     for metric in METRICS.values()
-    if isinstance(metric, LabelMetric) and not metric.takes
+    if isinstance(metric, LabelMetric) and metric.direction and not metric.takes
 ]
 
 

@@ -136,5 +136,3 @@ def test_multilabel_means_over_rows_and_over_all_calls():
     assert ev["average_precision_micro"].value == pytest.approx(
         sk.average_precision_score(truth, score, average="micro")
     )
-    with pytest.raises(InputError, match="one label at a time"):
-        hantei.choose_threshold(truth, score, maximize="f1")

@@ -1,12 +1,11 @@
 """From columns to each model's analysis, and to the pairs that are tested."""
 
-import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from hantei.analyses.comparison import ComparisonAnalysis
+from hantei.analyses.comparison import ComparisonAnalysis, naming
 from hantei.analyses.evaluation import ModelAnalysis, analyse_rows, kind_rows, sliced_rows
 from hantei.analyses.pairs import Pair, SlicedPair, with_rows
 from hantei.errors import InputError
@@ -21,17 +20,6 @@ from hantei.inputs.rows import Rows
 from hantei.inputs.settings import Settings
 from hantei.inputs.source import Source
 from hantei.inputs.vocabulary import known_pair
-from hantei.language import Message
-
-
-@contextlib.contextmanager
-def naming(model: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        if error.place is None and error.row is None:
-            error.place = Message("place.model", model=model)
-        raise
 
 
 def compare_paired(

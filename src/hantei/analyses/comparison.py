@@ -1,5 +1,7 @@
 """Whether a new model is really better than the baseline."""
 
+import contextlib
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -18,7 +20,9 @@ from hantei.analyses.scopes import scope_of
 from hantei.analyses.subjects import NO_FIGURES, slice_name
 from hantei.errors import InputError
 from hantei.formulas.metric import Metric, PairedTest
+from hantei.inputs.groups import SliceColumn
 from hantei.inputs.source import Source
+from hantei.language import Message
 from hantei.uncertainty.estimate import Difference
 from hantei.uncertainty.paired_labels import changed_rows
 from hantei.uncertainty.significance import holm
@@ -39,6 +43,18 @@ class Verdict(NamedTuple):
     borderline: bool
     fixed: int | None
     broken: int | None
+
+
+@contextlib.contextmanager
+def naming(model: str) -> Iterator[None]:
+    """An error, and the options that it suggests, are about this one model."""
+    try:
+        yield
+    except InputError as error:
+        error.fields["of_model"] = model
+        if error.place is None and error.row is None:
+            error.place = Message("place.model", model=model)
+        raise
 
 
 class ComparisonAnalysis:
@@ -76,9 +92,10 @@ class ComparisonAnalysis:
 
     def metric(self, name: str) -> Metric:
         """The metric that `name` means. Raises an error unless every model has it."""
-        for candidate in self.candidates:
-            self.models[candidate].metric(name)
-        return self.first.metric(name)
+        for own, model in reversed(self.models.items()):
+            with naming(own):
+                metric = model.metric(name)
+        return metric
 
     def differences(self, metrics: Sequence[Metric]) -> dict[str, list[Difference]]:
         """For each candidate, its difference in each of `metrics`."""
@@ -164,11 +181,21 @@ class ComparisonAnalysis:
         for name in self.candidates:
             model = self.models[name]
             objection = model.objection if self._lacks_scores(name, self.baseline) else None
-            for subject in (
-                self._changes(name, condition) if condition.diff else model.subjects(condition)
-            ):
+            if condition.diff:
+                subjects = list(self._changes(name, condition))
+            else:
+                with naming(name):
+                    subjects = list(model.subjects(condition))
+            for subject in subjects:
                 condition.check_scale(subject.metric)
                 yield subject._replace(model=name, objection=objection)
+
+    def _groups_of_either(self, shared: SliceColumn, candidate: str) -> SliceColumn:
+        """A group that only one of a pair has rows in has no difference, and must not pass."""
+        slicings = [*self.first.slicings, *self.models[candidate].slicings]
+        own = [column.groups for column, _ in slicings if column.name == shared.name]
+        groups = itertools.chain(shared.groups, *([] if shared.is_binned else own))
+        return shared._replace(groups=list(dict.fromkeys(groups)))
 
     def _changes(self, candidate: str, condition: Condition) -> Iterator[Subject]:
         if condition.label is None:
@@ -186,11 +213,17 @@ class ComparisonAnalysis:
             p_holm = min(1, difference.p_value * len(self.candidates))
             return Subject(metric, replace(difference, p_holm=p_holm))
 
-        scope = scope_of(condition, self.first.task, [own.old_column for own in pair.slicings])
+        scope = scope_of(
+            condition,
+            self.first.task,
+            [self._groups_of_either(own.old_column, candidate) for own in pair.slicings],
+        )
         if isinstance(scope, int):
             yield change(pair.of_class(scope))
             return
-        parts = dict(pair.groups(next(s for s in pair.slicings if s.old_column is scope.column)))
+        parts = dict(
+            pair.groups(next(s for s in pair.slicings if s.old_column.name == scope.column.name))
+        )
         undefined = Subject(
             self.metric(condition.metric), Difference(math.nan, _reason=NO_FIGURES._reason)
         )

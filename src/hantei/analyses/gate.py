@@ -61,7 +61,8 @@ class Check:
         bound: The figure's one-sided limit at the confidence, on the side that the condition
             guards. NaN where it has none, or the condition names an end or a p-value itself.
         proven: Whether that limit meets the condition too.
-        slice: For a condition on slices, the one that was judged, such as "line = C".
+        slice: For a condition on slices, the one that was judged, such as "line = C". For a
+            gap, the highest and the lowest.
     """
 
     condition: str

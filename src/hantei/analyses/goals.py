@@ -1,9 +1,10 @@
 """What a threshold is to achieve."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hantei.analyses.conditions import Condition, parse_condition
+from hantei.analyses.conditions import Condition, as_number, parse_condition
 from hantei.errors import InputError
 from hantei.formulas.label import expected_cost
 from hantei.formulas.label_metric import LabelMetric
@@ -47,13 +48,15 @@ def read_goal(
     keep: str | Sequence[str] | None,
     maximize: str | None,
     costs: Sequence[float | None],
-    budget: float | None,
+    budget: float | str | None,
     in_sample: bool,
     review: bool,
 ) -> Goal:
     """From the arguments of `hantei.choose_threshold`."""
     texts = keep if isinstance(keep, list | tuple) else [keep]
     constraints = [_constraint(text, in_sample) for text in texts if text is not None]
+    if isinstance(budget, str) and re.fullmatch(r"\d*\.?\d+ ?%", budget):
+        budget = as_number(budget)
     has_costs = any(cost is not None for cost in costs)
     if review:
         limited = [(metric.true_class, metric.direction) for _, metric in constraints]

@@ -145,7 +145,12 @@ def _best_point(
         best = Objective(metric, settings.prevalence).best(counts, allowed)
     if best is None:
         wanted = [condition.text for condition, _ in goal.constraints] or [metric.key]
-        wanted += [] if goal.budget is None else [f"budget={goal.budget}"]
+        kept = replace(constraints, budget=None).allowed(counts)
+        if goal.budget is not None and kept is not None and kept.any():
+            called = Objective(find_label_metric("selection_rate"), settings.prevalence).value(
+                counts
+            )
+            raise NotEnoughData("over-budget", conditions=wanted, share=called[kept].min())
         code = "not-together" if is_guaranteed else "no-such-threshold"
         raise NotEnoughData(code, conditions=wanted)
     threshold = constraints.candidates.threshold(best)

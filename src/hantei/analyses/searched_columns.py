@@ -28,6 +28,7 @@ _OF_OUTCOMES = re.compile(
     re.IGNORECASE,
 )
 _ROWS_CORRELATED = 5000
+_CLOSE_CORRELATION = 0.7
 
 
 class SearchedRows(NamedTuple):
@@ -96,15 +97,32 @@ def _outcomes(rows: Rows) -> list[Array]:
 
 def _repeats_output(feature: Feature, rows: Rows, outcomes: list[Array]) -> bool:
     """Whether it is the truth, the prediction, the mistake or the score in other words."""
-    if any(_is_determined(feature.codes, by) for by in outcomes):
+    patterns = [feature.codes]
+    if feature.values[-1] is None and (is_blank := feature.codes == feature.codes.max()).any():
+        patterns.append(is_blank)  # Such as a date that only flagged rows have.
+    if any(_is_determined(own, by) for own in patterns for by in outcomes):
         return True
     if feature.numbers is None or rows.score is None:
         return False
     at = slice(None, None, max(len(rows) // _ROWS_CORRELATED, 1))
-    score = rows.score[at] if rows.score.ndim == 1 else rows.score[at].max(axis=1)
-    numbers, score = feature.numbers[at], score.astype(float)
-    alike = (score, np.abs(score - 0.5 * rows.task.has_unit_scores))
-    return any(_is_monotone(numbers, own) for own in alike)
+    numbers, score = feature.numbers[at], rows.score[at].astype(float)
+    if score.ndim == 1:
+        of_truth = np.where(rows.truth[at], score, rows.task.has_unit_scores - score)
+        alike = [score, np.abs(score - 0.5 * rows.task.has_unit_scores), of_truth]
+    elif rows.truth.ndim == 1:
+        alike = [score.max(axis=1), score[np.arange(len(score)), rows.truth[at]]]
+    else:
+        alike = list(score.T)
+    return any(_is_monotone(numbers, own) or _is_like_probability(numbers, own) for own in alike)
+
+
+def _is_like_probability(values: Array, score: Array) -> bool:
+    """Such as another model's, in which the search would find only the hard rows."""
+    known = np.isfinite(values) & np.isfinite(score)
+    values, score = values[known], score[known]
+    if len(np.unique(values)) <= 2 or values.min() < 0 or values.max() > 1 or not np.ptp(score):
+        return False
+    return bool(abs(np.corrcoef(values, score)[0, 1]) > _CLOSE_CORRELATION)
 
 
 def _is_determined(codes: Array, by: Array) -> bool:

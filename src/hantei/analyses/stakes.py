@@ -64,6 +64,10 @@ def stakes_of(rows: Rows, columns: Columns, goal: Goal, prevalence: float | None
     if not isinstance(miss, np.ndarray) and not isinstance(alarm, np.ndarray):
         return None
     stake = np.where(rows.truth == 1, miss, alarm).astype(float)
+    if (is_blank := np.isnan(stake)).any():
+        side = rows.truth[is_blank.argmax()]
+        name = columns.others["cost_fn" if side else "cost_fp"].name
+        raise InputError("blank-cost", name=name, rows=rows.design.weighted(is_blank).sum())
     mass = np.bincount(rows.truth, rows.design.mass)
     if prevalence is not None:
         stake *= (np.array([1 - prevalence, prevalence]) * mass.sum() / mass)[rows.truth]

@@ -32,12 +32,22 @@ def slice_subjects(
     summary = next(slicing.summary for slicing in slicings if slicing.column is column)
     estimation = estimation._replace(prevalence=None)
     is_of_odds = condition.gap and condition.metric in EQUALISED_ODDS
+    if is_of_odds and not summary.task.has_positive:
+        raise InputError("needs-binary", metric=condition.metric)
     names = ["recall", "fpr"] if is_of_odds else [condition.metric]
     metrics = [required_metric(name, summary) for name in names]
     condition.check_scale(metrics[0])
     if condition.gap:
-        gap = NO_FIGURES if column.unchecked else gap_between_groups(metrics, summary, estimation)
-        yield Subject(metrics[0], gap)
+        # The rows with no value, which come last, are no group to be fair to.
+        size = len(column.groups) - (None in column.groups)
+        gap, extremes = gap_between_groups(metrics, summary, size, estimation)
+        if any(column.unchecked) or extremes is None:
+            yield Subject(metrics[0], NO_FIGURES if extremes else gap)
+        else:
+            highest, lowest = (slice_name(column.name, column.groups[at]) for at in extremes)
+            yield Subject(
+                metrics[0], gap, slice=Message("slice.extremes", first=highest, second=lowest)
+            )
         return
     (figures,) = estimates(metrics, summary, estimation)
     by_value = dict(zip(column.groups, figures, strict=True))

@@ -76,7 +76,7 @@ class RankingMetric(Metric):
     def lacks(self, summary: Summary) -> str | None:
         if not summary.rankings:
             return "needs-scores"
-        if self.counts_rows and summary.design.is_weighted:
+        if self.counts_rows and (summary.design.is_weighted or summary.design.resample is not None):
             return "rows-of-weights"
         ranking = summary.rankings[0]
         if self.average == "micro" and ranking.is_partial:

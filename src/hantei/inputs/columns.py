@@ -161,13 +161,9 @@ class Columns:
         design = [
             column for column in (self.weight, self.count, self.cluster) if column is not None
         ]
-        return [
-            self.truth,
-            *self.preds.values(),
-            *self.scores.values(),
-            *design,
-            *self.others.values(),
-        ]
+        # A cost matters only in the rows of its class.
+        groups = [column for role, column in self.others.items() if role in OTHER_GROUPS]
+        return [self.truth, *self.preds.values(), *self.scores.values(), *design, *groups]
 
     def take(self, rows: Array) -> "Columns":
         return replace(
@@ -254,7 +250,7 @@ def read_columns(request: Request, frame: Frame | None = None) -> Columns:
             for role, value in request.others.items()
         },
     )
-    check_lengths(*columns.required(), *columns.by.values(), columns.unit)
+    check_lengths(*columns.required(), *columns.by.values(), *columns.others.values(), columns.unit)
     if columns.unit is not None:
         _check_units(columns.unit, columns)
     check_indexes(given)

@@ -9,6 +9,9 @@ from hantei.inputs.arrays import Array
 from hantei.inputs.columns import Columns
 from hantei.inputs.labels import Categorical, crossed, sorted_labels
 
+# In whole cross-validations, all but a few rows are in equally many folds.
+_USUAL_SHARE = 0.9
+
 
 class Resampling(NamedTuple):
     """Each resample is one fitted model's rows. `SampleDesign.resample` says which a row is in."""
@@ -58,4 +61,7 @@ def _repeats(resamples: Categorical, columns: Columns) -> float:
     if columns.cluster is None:
         return 1
     pairs = columns.cluster.codes.astype(np.int64) * len(resamples.values) + resamples.codes
-    return len(np.unique(pairs)) / len(columns.cluster.values)
+    times = np.bincount(np.unique(pairs) // len(resamples.values))
+    if np.mean(times == np.median(times)) < _USUAL_SHARE:
+        raise InputError("folds-overlap", name=resamples.name)
+    return float(np.median(times))

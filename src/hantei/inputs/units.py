@@ -81,7 +81,9 @@ def as_units(columns: Columns, ids: Ids, settings: Settings) -> Columns:
     for amounts in (columns.weight, *columns.others.values()):
         if isinstance(amounts, Numbers):
             values = amounts.values
-            units.refuse_differing(amounts.name, values != values[shown[-1]][units.codes])
+            units.refuse_differing(
+                amounts.name, np.abs(values - 1.0 * values[shown[-1]][units.codes]) > 0
+            )
     return replace(
         replace(columns, preds={}, scores={}, by={}, cluster=None).take(shown[-1]),
         truth=_with_kinds_joined(units, truth, _verdicts(units, truth, task), task),

@@ -42,6 +42,14 @@ _FLAGS = {
     'abstain="*"': '--abstain "*"',
     'sheet="*"': '--sheet "*"',
 }
+# In a message about one model of several: for the library, and for the command line.
+_OF_ONE_MODEL = {
+    "<lower_is_positive=True>": (
+        "lower_is_positive={{{of_model!r}: True}}",
+        "--lower-for {of_model}",
+    ),
+    "<threshold>": ("threshold={{{of_model!r}: T}}", "--threshold {of_model}=T"),
+}
 
 
 class Message:
@@ -91,7 +99,11 @@ class Translator(string.Formatter):
         """The text of a message, or of a catalogue key with its fields."""
         if isinstance(key, Message):
             return self(key.key, **key.fields)
-        template = re.sub(r"<([a-z_]+(?:=[^>]+)?)>", self._option, self.entries[key])
+        template = self.entries[key]
+        if "of_model" in fields:
+            for option, spellings in _OF_ONE_MODEL.items():
+                template = template.replace(option, spellings[self.command_line])
+        template = re.sub(r"<([a-z_]+(?:=[^>]+)?)>", self._option, template)
         return self.vformat(template, (), fields)
 
     def in_terms(self, terms: str) -> "Translator":

@@ -61,7 +61,7 @@ def check_sentence(check: Check, translate: Translator) -> str:
     name = title(metric, translate)
     if condition.gap:
         name = translate("check.odds") if condition.metric in EQUALISED_ODDS else name
-        name = translate("check.gap", name=name, column=condition.label)
+        name = translate("check.gap", name=name, groups=where)
     elif where is not None:
         name = translate("check.in-slice", name=name, slice=where)
     elif condition.label is not None:

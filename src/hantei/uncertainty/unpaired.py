@@ -67,31 +67,33 @@ def square_and_add(before: Estimate, after: Estimate, confidence: float) -> Test
 
 
 def gap_between_groups(
-    metrics: Sequence[Metric], groups: Summary, estimation: Estimation
-) -> Estimate:
+    metrics: Sequence[Metric], groups: Summary, size: int, estimation: Estimation
+) -> tuple[Estimate, tuple[int, int] | None]:
     """The largest figure of a group less the smallest. Of several metrics, the widest such gap.
 
     Chance alone makes a gap, so the lower limit is corrected for every pair that could have been
-    picked. The upper limit is the highest of any pair's. A group with no figure takes no part.
+    picked. The upper limit is the highest of any pair's. A group with no figure takes no part,
+    nor does any beyond the first `size`. Also returns the highest and the lowest group.
     """
-    size = int(groups.size.size)
     pairs = len(metrics) * max(size * (size - 1), 1)
     corrected = estimation._replace(confidence=1 - (1 - estimation.confidence) / pairs)
-    ends = []
+    ends, extremes = [], []
     for plain, strict in zip(
         estimates(metrics, groups, estimation), estimates(metrics, groups, corrected), strict=True
     ):
-        if len(defined := [at for at, own in enumerate(plain) if math.isfinite(own)]) < 2:
-            return Estimate(math.nan, _reason=Message("reason.one-group"))
+        if len(defined := [at for at, own in enumerate(plain[:size]) if math.isfinite(own)]) < 2:
+            return Estimate(math.nan, _reason=Message("reason.one-group")), None
         values = [plain[at].value for at in defined]
+        extremes.append((defined[np.argmax(values)], defined[np.argmin(values)]))
         low = _highest_limit([strict[at] for at in defined], -1)
         ends.append(
             (max(values) - min(values), low, _highest_limit([plain[at] for at in defined], 1))
         )
     value, low, high = np.max(ends, axis=0).tolist()
+    widest = extremes[np.argmax(ends, axis=0)[0]]
     if estimation.intervals == "none" or math.isnan(high):
-        return Estimate(value)
-    return Estimate(value, max(low, 0), high, "square-and-add-bonferroni")
+        return Estimate(value), widest
+    return Estimate(value, max(low, 0), high, "square-and-add-bonferroni"), widest
 
 
 def _highest_limit(groups: Sequence[Estimate], side: int) -> float:

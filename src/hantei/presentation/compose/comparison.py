@@ -156,7 +156,10 @@ def _findings(comparison: ComparisonAnalysis, view: View) -> Bullets:
         for sentence in _regression_sentences(found, view)
     ]
     by_model = {
-        name: [(translate(finding._message), finding.code) for finding in model.findings]
+        name: [
+            (translate(f._message.key, **f._message.fields, of_model=name), f.code)
+            for f in model.findings
+        ]
         for name, model in comparison.models.items()
     }
     shared = [

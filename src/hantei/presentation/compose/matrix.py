@@ -54,6 +54,12 @@ def matrix_sections(model: ModelAnalysis, view: View) -> list[Section]:
 def undecided_sections(model: ModelAnalysis, view: View) -> list[Section]:
     """The commonest answers that decided nothing."""
     translate, answers = view.translator, model.source.undecided
+    if (
+        view.is_illustrated
+        and len(answers) == 1
+        and answers[0][0] in (model.settings.abstain or ())
+    ):
+        return []  # The matrix shows as much.
     shown = answers[: _MOST_ANSWERS if view.full or view.is_illustrated else _MOST_ANSWERS // 2]
     lines = [
         translate(

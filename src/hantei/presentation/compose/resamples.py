@@ -39,7 +39,10 @@ def resample_sections(
             )
     header = ["", *(translate(f"resamples.{key}") for key in ("pooled", "mean", "sd", "range"))]
     share = resampling.test_to_training / (1 + resampling.test_to_training)
-    note = Paragraph(translate(f"resamples.{resampling.kind}-note", share=share), "aside")
+    notes = [translate(f"resamples.{resampling.kind}-note", share=share)]
+    if not any(model.summary.design.is_clustered for model in models.values()):
+        notes.append(translate("resamples.if-repeated"))
+    note = Paragraph(translate("list.sentences").join(notes), "aside")
     heading = translate(f"resamples.{resampling.kind}", size=len(resampling.names))
     return [
         Section("body", [[DisplayTable(header, rows, "<>>>>"), note]], heading, needs_title=True)

@@ -86,12 +86,16 @@ def _tables(
         }
         for name, model in models.items()
     }
-    *_, slices = (list(by_value.values()) for by_value in by_model.values())
+    *others, of_last = by_model.values()
+    lacking = {v: part for own in others for v, part in own.items() if v not in of_last}
+    slices = [*of_last.values(), *lacking.values()]
     shown = slices
     if not view.full:
         shown = _latest(slices) if column.is_ordered else slices[:MOST_SLICES_SHOWN]
     where = translate(f"slice.{column.period or 'column'}", column=column.name)
     size_key = "checked.checked" if last.source.checked else "calibration.rows"
+
+    are_uneven = len({int(model.summary.size) for model in models.values()}) > 1
 
     def table(metrics: Sequence[Metric], *, is_first: bool) -> list[Part]:
         figures = [(name, metric) for metric in metrics for name in models]
@@ -106,7 +110,8 @@ def _tables(
             ]
             keys = [metric.key for metric in metrics]
             flag = _flag(part, keys, last.task, translate, is_first_table=is_first)
-            size = amount(part.rows)
+            sizes = (own[part.value].rows if part.value in own else 0 for own in by_model.values())
+            size = "/".join(map(amount, sizes)) if are_uneven else amount(part.rows)
             if column.is_kinds and len(models) == 1:
                 size = "/".join(map(amount, part["fnr"].fraction or ()))
             rows.append([value, size, *estimates, flag])

@@ -94,6 +94,8 @@ def _guarantee_lines(result: ThresholdAnalysis, translate: Translator) -> Iterat
             called = point.analysis.estimate(find_label_metric("selection_rate"))
             rows, of = called.fraction or (math.nan, math.nan)
             yield translate("point.flagged", rows=rows, of=of, share=called.value)
+        elif result.goal.budget is not None:
+            yield translate("point.budget-each")
         if point.money:
             yield from _money_lines(point, point.money, translate)
         elif point.objective:
