@@ -20,8 +20,8 @@ from hantei.errors import InputError
 from hantei.inputs.arrays import ArrayLike, is_tensor
 from hantei.inputs.columns import Columns, Request, lone, read_columns
 from hantei.inputs.elements import FIRST_AXIS, first_axis_clusters
-from hantei.inputs.inference import FEWEST_ROWS_TO_INFER
 from hantei.inputs.labels import Categorical
+from hantei.inputs.model_task import FEWEST_ROWS_TO_INFER
 from hantei.inputs.reading import read_input, screened
 from hantei.inputs.records import as_frame
 from hantei.inputs.settings import Settings

@@ -14,8 +14,8 @@ from hantei.formulas.label import mcc
 from hantei.formulas.lookup import find_metric, find_ranking_metric
 from hantei.formulas.losses import LossMetric, log_loss
 from hantei.formulas.metric import METRICS
-from hantei.inputs.inference import FEWEST_ROWS_TO_INFER
 from hantei.inputs.labels import Label
+from hantei.inputs.model_task import FEWEST_ROWS_TO_INFER
 from hantei.inputs.source import IdList, Join, Source
 from hantei.inputs.task import BinaryTask, Task
 from hantei.language import Message

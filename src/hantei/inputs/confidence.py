@@ -5,8 +5,8 @@ import numpy as np
 from hantei.errors import InputError
 from hantei.inputs.arrays import Array
 from hantei.inputs.columns import Columns
-from hantei.inputs.inference import FEWEST_ROWS_TO_INFER
 from hantei.inputs.labels import Categorical
+from hantei.inputs.model_task import FEWEST_ROWS_TO_INFER
 
 # Standard errors by which two means must differ: a one-sided test at 5%.
 _CRITICAL_Z = 1.645

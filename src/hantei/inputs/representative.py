@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from hantei.inputs.columns import Columns
-from hantei.inputs.inference import FEWEST_ROWS_TO_INFER, refuse_too_many
+from hantei.inputs.inference import refuse_too_many
 from hantei.inputs.labels import Categorical
+from hantei.inputs.model_task import FEWEST_ROWS_TO_INFER
 from hantei.inputs.numbers import Numbers, as_indicator
 
 

@@ -6,9 +6,9 @@ from hantei.errors import InputError
 from hantei.files.cells import parse_label
 from hantei.files.decide.labels import label_columns
 from hantei.inputs.columns import Columns
-from hantei.inputs.inference import FEWEST_ROWS_TO_INFER
 from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.missing import rows_by_label
+from hantei.inputs.model_task import FEWEST_ROWS_TO_INFER
 from hantei.inputs.settings import Settings
 from hantei.inputs.tags import has_tags
 from hantei.inputs.undecided import classes_in

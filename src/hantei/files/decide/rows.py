@@ -28,8 +28,8 @@ from hantei.files.parse.table import FileTable
 from hantei.files.profile.irregular import FOOT_ROWS, IrregularRow, irregular_rows
 from hantei.files.profile.profile import Profile
 from hantei.inputs.ignoring import ignored_values
-from hantei.inputs.inference import FEWEST_ROWS_TO_INFER
 from hantei.inputs.labels import Label
+from hantei.inputs.model_task import FEWEST_ROWS_TO_INFER
 from hantei.inputs.settings import Settings
 from hantei.inputs.vocabulary import is_well_known
 

@@ -14,8 +14,8 @@ from hantei.files.parse.table import FileTable
 from hantei.files.profile.irregular import IrregularRow, rows_with
 from hantei.files.profile.profile import Profile
 from hantei.inputs.arrays import Array
-from hantei.inputs.inference import FEWEST_ROWS_TO_INFER
 from hantei.inputs.labels import Label
+from hantei.inputs.model_task import FEWEST_ROWS_TO_INFER
 from hantei.inputs.vocabulary import known_pair
 
 
