@@ -1,9 +1,12 @@
 """Delimited text as records, ragged ones included. All of it is parsed by PyArrow."""
 
+import atexit
 import contextlib
 import io
 import itertools
 import re
+import time
+import weakref
 from collections import defaultdict, deque
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -22,6 +25,9 @@ class Dialect(NamedTuple):
     delimiter: str
     #: Whether a quote in a cell is written \", as Spark does, and not only doubled.
     has_backslashes: bool = False
+
+
+_LONGEST_WAIT_SECONDS = 0.25
 
 
 class Records(NamedTuple):
@@ -143,6 +149,7 @@ class _BlockStream(io.RawIOBase):
         self.blocks = blocks
         self.error: Exception | None = None
         self.stopped = False
+        _streams.add(self)
 
     def readable(self) -> bool:
         return True
@@ -153,6 +160,17 @@ class _BlockStream(io.RawIOBase):
         except Exception as error:
             self.error = error
             return b""
+
+
+_streams: weakref.WeakSet[_BlockStream] = weakref.WeakSet()
+
+
+@atexit.register
+def _wait_for_streams() -> None:
+    """PyArrow's thread lets go of a stream a moment later, and aborts if Python has gone."""
+    deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
+    while _streams and time.monotonic() < deadline:
+        time.sleep(0.001)
 
 
 def _batches(
