@@ -31,6 +31,8 @@ def sizes(ev):
                 "%d.%m.%Y %H:%M:%S",
                 "%m/%d/%Y %I:%M %p",
                 "%Y%m%d",
+                "%d %B %Y",
+                "%b %d, %Y %H:%M",
                 "%Y%m%d_%H%M%S",
                 "%Y-%m-%dT%H:%M:%SZ",
             )

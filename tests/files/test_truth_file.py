@@ -49,6 +49,14 @@ def test_unmatched_and_repeated_ids_are_counted_and_shown(joined):
     assert {"ids-unmatched", "ids-repeated"} <= {finding["code"] for finding in data["findings"]}
 
 
+def test_a_slip_in_the_truth_names_its_file(joined):
+    log = "id,pred\n" + "".join(f"p{n},{'OK' if n % 3 else 'NG'}\n" for n in range(60))
+    run = joined(log, log.replace("pred", "result").replace("p7,OK", "p7,OJ"))
+    assert (
+        run.status == 2 and run.err.startswith("truth.csv, for the ID of") and "line 9" in run.err
+    )
+
+
 def test_a_column_of_the_truth_file_may_slice(joined):
     truth = "id,result,inspector\n9,NG,A\n8,OK,A\n7,OK,B\n007,NG,B\n"
     slices = joined(LOG, truth, "--truth", "result", "--by", "inspector").data["slices"]

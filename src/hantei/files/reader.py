@@ -190,6 +190,8 @@ class Reader:
                 return np.array([str(class_key(v)) == sought for v in coded.values])[coded.codes]
 
             if row := self.profile.first_row(holds_it):
+                if self.join and any(column in table.joined for table in self.profile.tables):
+                    return Message("place.joined", place=row.place, file=self.join.file)
                 return row.place
         if len(self.contents) == 1:
             return Message("place.file", file=self.contents[0].name)

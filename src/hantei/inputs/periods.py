@@ -30,6 +30,10 @@ _MOMENT = re.compile(
     re.IGNORECASE,
 )
 _REIWA = re.compile(r"^(?:R|令和) ?(\d\d?)(?=[./年]\d\d?[./月]\d)")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_NAMED_MONTH = re.compile(
+    rf"^(?:(\d\d?)[ -])?({'|'.join(_MONTHS)})[a-z]*\.?[ -](?:(\d\d?),? )?(\d{{4}})", re.IGNORECASE
+)
 _NO_DATE = datetime.datetime(1900, 1, 1)
 _STARTS: dict[str, Callable[[datetime.datetime], datetime.datetime]] = {
     "hour": lambda moment: moment,
@@ -61,9 +65,16 @@ class Periods(NamedTuple):
 def _match(value: Label) -> re.Match[str] | None:
     text = str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
     plain = _REIWA.sub(lambda era: str(2018 + int(era[1])), normalize_text(text[:80]))
+    plain = _NAMED_MONTH.sub(_with_month_numbered, plain)
     match = _MOMENT.fullmatch(plain) if plain else None
     is_decimal = match is not None and match["year"] and not match["day"] and "." in text
     return None if is_decimal else match
+
+
+def _with_month_numbered(date: re.Match[str]) -> str:
+    """14 May 2026 and May 14, 2026 as 2026-5-14."""
+    day, month = date[1] or date[3], _MONTHS.index(date[2].lower()) + 1
+    return f"{date[4]}-{month}" + (f"-{day}" if day else "")
 
 
 def has_times_of_day(head: Collection[Label]) -> bool:
