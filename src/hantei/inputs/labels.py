@@ -329,6 +329,14 @@ def refuse_missing(coded: Categorical) -> Categorical:
     return coded
 
 
+def in_sorted_order(column: Categorical) -> Categorical:
+    """With codes in the order of the values, so that they do not depend on that of the rows."""
+    values = sorted_labels(column)
+    rank = {value: code for code, value in enumerate(values)}
+    codes = column.translate([rank[value] for value in column.values], len(values))
+    return Categorical(column.name, codes, values)
+
+
 def sorted_labels(*columns: Categorical) -> list[Label]:
     """The labels of all the columns in sorted order, which `predict_proba` follows too."""
     try:

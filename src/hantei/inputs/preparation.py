@@ -10,7 +10,7 @@ from hantei.inputs.binding import bound_like, marked_labels
 from hantei.inputs.columns import Columns, Target
 from hantei.inputs.design import SampleDesign
 from hantei.inputs.inference import infer_tasks
-from hantei.inputs.labels import Categorical, Label, sorted_labels, without_unused
+from hantei.inputs.labels import Categorical, Label, in_sorted_order, without_unused
 from hantei.inputs.numbers import Numbers, as_indicator
 from hantei.inputs.resampling import resamples_of
 from hantei.inputs.rows import Rows
@@ -119,13 +119,7 @@ def design_of(columns: Columns) -> SampleDesign:
     return SampleDesign(
         weight=columns.weight and columns.weight.values.astype(float, copy=False),
         count=columns.count and columns.count.values.astype(np.int64, copy=False),
-        cluster=columns.cluster and _codes_in_order(columns.cluster),
+        cluster=columns.cluster and in_sorted_order(columns.cluster).codes,
         summed_squares=columns.squares,
         resample=resamples and resamples.codes,
     )
-
-
-def _codes_in_order(column: Categorical) -> Array:
-    """Codes in the order of the values, so that they do not depend on the order of the rows."""
-    rank = {value: code for code, value in enumerate(sorted_labels(column))}
-    return column.translate([rank[value] for value in column.values], len(rank))

@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from hantei.errors import InputError
-from hantei.inputs.arrays import Array
 from hantei.inputs.columns import Columns
-from hantei.inputs.labels import Categorical, crossed, sorted_labels
+from hantei.inputs.labels import Categorical, crossed, in_sorted_order
+from hantei.inputs.missing import rows_by_label
 
 # In whole cross-validations, all but a few rows are in equally many folds.
 _USUAL_SHARE = 0.9
@@ -28,30 +28,22 @@ def resamples_of(columns: Columns) -> Categorical | None:
     parts = [column for column in roles if isinstance(column, Categorical)]
     if not parts:
         return None
-    column = parts[0] if len(parts) == 1 else crossed(parts)
-    values = sorted_labels(column)
-    position = {value: code for code, value in enumerate(values)}
-    codes = column.translate([position[value] for value in column.values], len(values))
-    return Categorical(column.name, codes, values)
+    return in_sorted_order(parts[0] if len(parts) == 1 else crossed(parts))
 
 
 def resampling_of(columns: Columns) -> Resampling | None:
     if (resamples := resamples_of(columns)) is None:
         return None
     size, names = len(resamples.values), list(map(str, resamples.values))
-    rows = _rows_in(resamples.codes, columns)
-    if size < 2 or rows.max() < 2:
-        raise InputError("resamples", name=resamples.name, size=size, rows=rows.sum())
+    rows = rows_by_label(resamples, columns).values()
+    if size < 2 or max(rows) < 2:
+        raise InputError("resamples", name=resamples.name, size=size, rows=sum(rows))
     if "fold" not in columns.others:
         return Resampling("run", names, 0)
     folds = size / _repeats(resamples, columns)
     if folds < 1.5:
         raise InputError("folds-overlap", name=resamples.name)
     return Resampling("fold", names, 1 / (folds - 1))
-
-
-def _rows_in(codes: Array, columns: Columns) -> Array:
-    return np.bincount(codes, None if columns.count is None else columns.count.values)
 
 
 def _repeats(resamples: Categorical, columns: Columns) -> float:
