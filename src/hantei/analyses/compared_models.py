@@ -9,10 +9,10 @@ from hantei.analyses.comparison import ComparisonAnalysis, naming
 from hantei.analyses.evaluation import ModelAnalysis, analyse_rows, kind_rows, sliced_rows
 from hantei.analyses.pairs import Pair, SlicedPair, with_rows
 from hantei.errors import InputError
-from hantei.inputs.arrays import Array, any_in_row
+from hantei.inputs.arrays import Array
 from hantei.inputs.columns import Columns
 from hantei.inputs.groups import SliceColumn
-from hantei.inputs.missing import assess_missing, row_total
+from hantei.inputs.missing import assess_missing, missing_mask, row_total
 from hantei.inputs.numbers import Numbers, read_numbers
 from hantei.inputs.preparation import prepare
 from hantei.inputs.resampling import resampling_of
@@ -27,9 +27,7 @@ def compare_paired(
 ) -> ComparisonAnalysis:
     """A model's figures are of the rows that it scored, and a pair's of those that both did."""
     scored = {
-        model: ~any_in_row(np.isnan(score.values))
-        for model, score in columns.scores.items()
-        if score.has_missing
+        model: ~missing_mask(score) for model, score in columns.scores.items() if score.has_missing
     }
     filled = {}
     for model, mask in scored.items():

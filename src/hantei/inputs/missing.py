@@ -120,7 +120,7 @@ def split_incomplete(
     if settings.is_sampled or columns.unit is not None:
         columns = with_missing_unchecked(columns)
     with_missing = [column for column in columns.required() if _has_missing(column)]
-    masks = [_missing_mask(column) for column in with_missing]
+    masks = [missing_mask(column) for column in with_missing]
     is_plain = columns.unit is None and not settings.is_sampled
     if settings.drops_missing and is_plain and (is_compared or len(columns.models) > 1):
         masks = _needed_by_all(columns, with_missing, masks, is_compared)
@@ -177,7 +177,7 @@ def _has_missing(column: Target) -> bool:
     return None in column.values if isinstance(column, Categorical) else column.has_missing
 
 
-def _missing_mask(column: Target) -> Array:
+def missing_mask(column: Target) -> Array:
     if isinstance(column, Categorical):
         return column.equals(None)
     return any_in_row(np.isnan(column.values))
@@ -202,11 +202,11 @@ def assess_missing(
             Or one of several models lacks predictions that another has.
     """
     kept, incomplete = (replace(columns, unit=None) for columns in (kept, incomplete))
-    lacks_truth = _missing_mask(incomplete.truth)
+    lacks_truth = missing_mask(incomplete.truth)
     for model, pred in kept.preds.items():
         # A row with no score either is an unused one of a form, if rows of each answer have one.
         if model in kept.scores and isinstance(pred, Categorical) and len(pred.values) > 1:
-            lacks_truth = lacks_truth & ~_missing_mask(incomplete.scores[model])
+            lacks_truth = lacks_truth & ~missing_mask(incomplete.scores[model])
     if lacks_truth.any():
         unchecked = incomplete.take(np.flatnonzero(lacks_truth))
         by_answer = list(_prediction_strata(kept, unchecked))
@@ -259,9 +259,9 @@ def _unanswered(answers: Mapping[str, Target], incomplete: Columns) -> dict[str,
     """For each model that has any, the rows that lack only its answer among the models'."""
     if len(incomplete.models) < 2:
         return {}
-    lacks = {model: _missing_mask(column) for model, column in answers.items()}
+    lacks = {model: missing_mask(column) for model, column in answers.items()}
     by_any = [*lacks.values(), *(np.zeros(1, bool) for m in incomplete.models if m not in lacks)]
-    could = ~functools.reduce(np.logical_and, by_any) & ~_missing_mask(incomplete.truth)
+    could = ~functools.reduce(np.logical_and, by_any) & ~missing_mask(incomplete.truth)
     rows = {
         model: int(_row_counts(incomplete)[mask & could].sum()) for model, mask in lacks.items()
     }
