@@ -163,9 +163,13 @@ def _budget_share(goal: Goal, overall: ModelAnalysis) -> float | None:
     return budget / float(summary.support.sum())
 
 
+def share_called(counts: Counts, prevalence: float | None) -> Array:
+    """At each candidate, the share of the rows that are called positive."""
+    return np.asarray(Objective(find_label_metric("selection_rate"), prevalence).value(counts))
+
+
 def _is_within(counts: Counts, budget: float, prevalence: float | None) -> Array:
-    called = Objective(find_label_metric("selection_rate"), prevalence).value(counts)
-    return np.asarray(called <= budget * (1 + 1e-12))
+    return share_called(counts, prevalence) <= budget * (1 + 1e-12)
 
 
 def _share_right(constraint: Constraint) -> float:

@@ -7,7 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hantei.analyses.candidates import Objective, ThresholdCandidates
-from hantei.analyses.constraints import Constraints, Guarantee, constraints_of, why_no_guarantee
+from hantei.analyses.constraints import (
+    Constraints,
+    Guarantee,
+    constraints_of,
+    share_called,
+    why_no_guarantee,
+)
 from hantei.analyses.cross_validation import cross_validated
 from hantei.analyses.error_limits import best_rate
 from hantei.analyses.evaluation import ModelAnalysis
@@ -147,9 +153,7 @@ def _best_point(
         wanted = [condition.text for condition, _ in goal.constraints] or [metric.key]
         kept = replace(constraints, budget=None).allowed(counts)
         if goal.budget is not None and kept is not None and kept.any():
-            called = Objective(find_label_metric("selection_rate"), settings.prevalence).value(
-                counts
-            )
+            called = share_called(counts, settings.prevalence)
             raise NotEnoughData("over-budget", conditions=wanted, share=called[kept].min())
         code = "not-together" if is_guaranteed else "no-such-threshold"
         raise NotEnoughData(code, conditions=wanted)
