@@ -1,5 +1,7 @@
+import contextlib
 import json
 import os
+import shutil
 from dataclasses import dataclass
 
 import pytest
@@ -62,3 +64,15 @@ def report(cli, write):
         return cli("report", path, *options, "--format", "json")
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    api = pytest.importorskip("playwright.sync_api")
+    if not (path := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("no Chromium")
+    with (
+        api.sync_playwright() as driver,
+        contextlib.closing(driver.chromium.launch(executable_path=path)) as browser,
+    ):
+        yield browser

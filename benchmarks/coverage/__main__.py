@@ -7,6 +7,7 @@ import os
 os.environ["OMP_NUM_THREADS"] = "1"  # The cores go to the cells instead.
 
 from benchmarks.coverage import (
+    bands,
     comparisons,
     designs,
     guarantees,
@@ -24,6 +25,7 @@ STUDIES = {
     "comparisons": comparisons,
     "inspection": inspection,
     "selection": selection,
+    "bands": bands,
 }
 
 if __name__ == "__main__":

@@ -254,6 +254,7 @@ def compare(
         "Choose two thresholds, between which rows go to a person. `keep` then limits both\n"
         'errors, as in ["fnr<=0.02", "fpr<=0.01"].'
     ),
+    table="Add a table of cut-offs to the report: the usual ones, or those of a list.",
     in_sample="Meet `keep` on these rows only, with no guarantee. Any metric can then be kept.",
     confidence="The level of the guarantee, and of the intervals.",
     seed="For the folds of the cross-validation, and for intervals that come from random draws.",
@@ -274,6 +275,7 @@ def choose_threshold(
     budget: float | str | None = None,
     in_sample: bool = False,
     review: bool = False,
+    table: bool | Sequence[float] = False,
     pos_label: Label = None,
     neg_label: Label = None,
     labels: Sequence[Label] | None = None,
@@ -327,7 +329,7 @@ def choose_threshold(
         settings,
         source,
     ):
-        return Thresholds(analyse_thresholds(columns, settings, source, goal))
+        return Thresholds(analyse_thresholds(columns, settings, source, goal).with_table(table))
 
 
 @describe_arguments(

@@ -29,7 +29,7 @@ OPTIONS = {
         'The period of a `by` column of dates: "hour", "day", "week", "month" or "year". By\n'
         "default the shortest that gives at most 40."
     ),
-    "terms": 'The words of reports: "ml" or "inspection". By default they follow the labels.',
+    "terms": 'Reports\' words: "ml", "inspection" or "clinical". By default the labels choose.',
     "labels": "Every class, in the order to show them and of unnamed score columns.",
     "threshold": "Scores at or above it are positive. 0.5 by default if all lie in [0, 1].",
     "lower_is_positive": "Scores at or below the threshold are positive instead.",

@@ -14,7 +14,9 @@ from hantei.docstrings import describe_arguments
 from hantei.errors import InputError
 from hantei.language import Translator
 from hantei.presentation.figures import curves, intervals, matrix, probabilities
+from hantei.presentation.figures import scores as of_scores
 from hantei.presentation.figures import trend as over_time
+from hantei.presentation.layout.plotting import draw
 from hantei.presentation.view import FigureSubject, Language, MatrixRows, View
 from hantei.results.comparison import Comparison
 from hantei.results.confusion import Confusion
@@ -90,12 +92,12 @@ def confusion(
         subject = matrix.LabelledCells(result.labels, result._cells, result.positive is not None)
     else:
         subject, translate = _shown(result, lang)
-    return matrix.confusion(subject, translate, ax, shares=shares, rows=rows)
+    return draw(matrix.confusion(subject, translate, shares=shares, rows=rows), ax)
 
 
 @describe_arguments(FIGURE)
 def roc(result: Drawable, ax: Axes | None = None, *, lang: Language | None = None) -> Axes:
-    """The ROC curve, with its area and the diagonal of chance.
+    """The ROC curve, with its area, a pointwise confidence band and the operating point.
 
     Args:
         {arguments}
@@ -112,7 +114,7 @@ def roc(result: Drawable, ax: Axes | None = None, *, lang: Language | None = Non
         >>> hantei.plot.roc(ev, lang="en").get_ylabel()
         'Recall (sensitivity)'
     """
-    return curves.roc(*_shown(result, lang), ax)
+    return draw(curves.roc(*_shown(result, lang)), ax)
 
 
 @describe_arguments(FIGURE)
@@ -136,7 +138,7 @@ def precision_recall(
         >>> hantei.plot.precision_recall(ev, lang="en").get_ylabel()
         'Precision'
     """
-    return curves.precision_recall(*_shown(result, lang), ax)
+    return draw(curves.precision_recall(*_shown(result, lang)), ax)
 
 
 @describe_arguments(FIGURE)
@@ -158,7 +160,7 @@ def gains(result: Drawable, ax: Axes | None = None, *, lang: Language | None = N
         >>> hantei.plot.gains(ev).lines[0].get_ydata().tolist()
         [0.0, 0.5, 0.5, 1.0, 1.0]
     """
-    return curves.gains(*_shown(result, lang), ax)
+    return draw(curves.gains(*_shown(result, lang)), ax)
 
 
 @describe_arguments(FIGURE)
@@ -180,7 +182,7 @@ def det(result: Drawable, ax: Axes | None = None, *, lang: Language | None = Non
         >>> hantei.plot.det(ev, lang="en").get_ylabel()
         'Miss rate (1 − recall)'
     """
-    return curves.det(*_shown(result, lang), ax)
+    return draw(curves.det(*_shown(result, lang)), ax)
 
 
 @describe_arguments(FIGURE)
@@ -202,7 +204,7 @@ def scores(result: Drawable, ax: Axes | None = None, *, lang: Language | None = 
         >>> hantei.plot.scores(ev, lang="en").get_xlabel()
         'Score'
     """
-    return curves.scores(*_shown(result, lang), ax)
+    return draw(of_scores.scores(*_shown(result, lang)), ax)
 
 
 @describe_arguments(FIGURE)
@@ -224,12 +226,12 @@ def thresholds(result: Drawable, ax: Axes | None = None, *, lang: Language | Non
         >>> hantei.plot.thresholds(ev, lang="en").get_xlabel()
         'Threshold'
     """
-    return curves.thresholds(*_shown(result, lang), ax)
+    return draw(of_scores.thresholds(*_shown(result, lang)), ax)
 
 
 @describe_arguments(FIGURE)
 def calibration(result: Drawable, ax: Axes | None = None, *, lang: Language | None = None) -> Axes:
-    """The reliability curve, by isotonic regression. On the diagonal it is perfect.
+    """A smooth calibration curve with its band, the predictions, and the slope and intercept.
 
     Args:
         {arguments}
@@ -246,7 +248,7 @@ def calibration(result: Drawable, ax: Axes | None = None, *, lang: Language | No
         >>> hantei.plot.calibration(ev, lang="en").get_ylabel()
         'Observed proportion'
     """
-    return probabilities.calibration(*_shown(result, lang), ax)
+    return draw(probabilities.calibration(*_shown(result, lang)), ax)
 
 
 @describe_arguments(FIGURE)
@@ -270,7 +272,7 @@ def decision_curve(
         >>> hantei.plot.decision_curve(ev, lang="en").get_ylabel()
         'Net benefit'
     """
-    return probabilities.decision_curve(*_shown(result, lang), ax)
+    return draw(probabilities.decision_curve(*_shown(result, lang)), ax)
 
 
 @describe_arguments(
@@ -303,7 +305,7 @@ def slices(
         >>> hantei.plot.slices(ev, metric="mcc").get_xlabel()
         'MCC'
     """
-    return intervals.slices(*_shown(result, lang), ax, metric=metric, column=column)
+    return draw(intervals.slices(*_shown(result, lang), metric=metric, column=column), ax)
 
 
 @describe_arguments(
@@ -337,7 +339,7 @@ def trend(
         >>> hantei.plot.trend(ev, metric="fpr", lang="en").get_ylabel()
         'false alarm rate'
     """
-    return over_time.trend(*_shown(result, lang), ax, metric=metric, column=column)
+    return draw(over_time.trend(*_shown(result, lang), metric=metric, column=column), ax)
 
 
 @describe_arguments(FIGURE, result="What `compare` returned.")
@@ -361,4 +363,4 @@ def differences(
         >>> hantei.plot.differences(result).get_xlabel()
         'new − old'
     """
-    return intervals.differences(*_shown(result, lang), ax)
+    return draw(intervals.differences(*_shown(result, lang)), ax)

@@ -79,3 +79,45 @@ def test_the_matrix_shows_counts_or_shares_and_has_a_limit():
 def test_an_image_file(tmp_path, suffix, start):
     hantei.evaluate(TRUTH, y_score=SCORE).save(tmp_path / f"figure.{suffix}", plot="det")
     assert (tmp_path / f"figure.{suffix}").read_bytes().startswith(start)
+
+
+def test_the_roc_band_is_the_interval_of_recall_at_each_specificity():
+    ev = hantei.evaluate(TRUTH, y_score=SCORE)
+    (band,) = drawn("roc", ev).patches
+    for fpr in (0.1, 0.3):
+        heights = [y for x, y in band.get_xy() if abs(x - fpr) < 1e-9]
+        recall = ev[f"recall_at_fpr_{fpr}"]
+        assert [min(heights), max(heights)] == pytest.approx([recall.low, recall.high], abs=1e-6)
+
+
+def test_the_calibration_curve_finds_a_known_distortion():
+    random = np.random.default_rng(5)
+    score = random.random(40_000)
+    ev = hantei.evaluate(random.random(40_000) < score**2, y_score=score)
+    ax = drawn("calibration", ev, lang="en")
+    predicted, observed = ax.lines[0].get_data()
+    assert observed == pytest.approx(predicted**2, abs=0.02)
+    assert f"calibration slope {ev['calibration_slope'].value:.3f} (95% CI" in texts(ax)
+
+
+@pytest.mark.parametrize("name", ["roc", "calibration", "scores", "thresholds"])
+def test_on_a_figure_with_a_layout_the_legend_covers_nothing(name):
+    figure = Figure((5, 6), layout="constrained")
+    ax = getattr(hantei.plot, name)(hantei.evaluate(TRUTH, y_score=SCORE), figure.subplots())
+    figure.draw_without_rendering()
+    legend = ax.get_legend().get_window_extent()
+    assert legend.y0 >= 0 and legend.y1 <= ax.xaxis.label.get_window_extent().y0
+
+
+def test_an_image_file_ignores_the_users_settings(tmp_path):
+    ev = hantei.evaluate(TRUTH, y_score=1e-7 * SCORE)
+    ev.save(tmp_path / "plain.png", plot="scores")
+    odd = {
+        "text.usetex": True,
+        "font.size": 30,
+        "axes.formatter.use_mathtext": True,
+        "savefig.bbox": "tight",
+    }
+    with matplotlib.rc_context(odd):
+        ev.save(tmp_path / "odd.png", plot="scores")
+    assert (tmp_path / "odd.png").read_bytes() == (tmp_path / "plain.png").read_bytes()

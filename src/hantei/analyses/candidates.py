@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -81,9 +82,16 @@ class ThresholdCandidates:
         sign = -1 if self.ranking.lower_is_positive else 1
         if score.dtype.kind != "f":
             return int(score) + sign
+        if not np.isfinite(score):
+            return math.nan if score * sign > 0 else 0.0
+        # One step in its last written digit, or else the least that its type allows.
+        written = Decimal(str(score))
+        step = Decimal(sign).scaleb(min(int(written.as_tuple().exponent), 0))
         with np.errstate(over="ignore"):
-            beyond = np.nextafter(score, score.dtype.type(sign * math.inf))
-        return as_written(beyond) if beyond != score else math.nan
+            beyond = score.dtype.type(written + step)
+            if beyond == score:
+                beyond = np.nextafter(score, score.dtype.type(sign * math.inf))
+        return as_written(beyond)
 
     def first_calling(self, scores: Array) -> Array:
         """The first candidate at which each score is called positive."""

@@ -33,6 +33,7 @@ from hantei.analyses.slices import (
 )
 from hantei.analyses.spread import Spread, spread_of
 from hantei.analyses.subjects import slice_subjects
+from hantei.counts.blocks import ScoreTable
 from hantei.counts.ranking import Ranking
 from hantei.counts.summarize import Needs, summarize
 from hantei.counts.summary import Summary
@@ -53,6 +54,7 @@ from hantei.inputs.settings import Settings
 from hantei.inputs.source import Source
 from hantei.inputs.undecided import commonest_undecided
 from hantei.language import AllBut, Message
+from hantei.uncertainty.clusters import design_effect_of_scores
 from hantei.uncertainty.estimate import Estimate
 from hantei.uncertainty.intervals import class_estimates, estimates
 
@@ -83,7 +85,7 @@ class ModelAnalysis:
         self.found: FoundSlices | None = None
         asked = asked_names(self.task, settings)
         self.listed = listed_metrics(summary, usual_names(self.task, settings), asked)
-        self._estimates: dict[str, Estimate] = {}
+        self.known_estimates: dict[str, Estimate] = {}
 
     def metric(self, name: str) -> Metric:
         """The metric that `name` means here. Raises an error if the data cannot give it."""
@@ -98,11 +100,11 @@ class ModelAnalysis:
 
     def estimates(self, metrics: Sequence[Metric]) -> dict[str, Estimate]:
         """Several at once, which lets them share sweeps and draws."""
-        if new := [metric for metric in metrics if metric.key not in self._estimates]:
+        if new := [metric for metric in metrics if metric.key not in self.known_estimates]:
             found = estimates(new, self.summary, self.settings.estimation)
             for metric, (estimate,) in zip(new, found, strict=True):
-                self._estimates[metric.key] = estimate
-        return {metric.key: self._estimates[metric.key] for metric in metrics}
+                self.known_estimates[metric.key] = estimate
+        return {metric.key: self.known_estimates[metric.key] for metric in metrics}
 
     def estimate(self, metric: Metric) -> Estimate:
         return self.estimates([metric])[metric.key]
@@ -183,26 +185,36 @@ class ModelAnalysis:
             raise InputError("needs-rows", metric="scores")
         return ranking.unlinked()
 
-    def reliability(self) -> Reliability:
+    def forecasts(self) -> ScoreTable:
+        """Probabilities against outcomes. Raises an error unless the scores are such."""
         if code := lacks_probabilities(self.summary):
             raise lacking(code, "reliability", self.task)
         if not self.task.is_single_label:
             raise InputError("needs-binary", metric="reliability")
         if not self.task.has_positive and self.summary.rows is None:
             raise InputError("needs-rows", metric="reliability")
-        return reliability_curve(self.summary.forecasts[0])
+        return self.summary.forecasts[0]
+
+    def reliability(self) -> Reliability:
+        return reliability_curve(self.forecasts())
 
     def net_benefit(self, thresholds: ArrayLike | None = None) -> NetBenefit:
         if code := lacks_probabilities(self.summary):
             raise lacking(code, "net_benefit", self.task)
         return decision_curve(self.whole_ranking(), thresholds, self.settings.prevalence)
 
-    def at_threshold(self, threshold: float, review_from: float | None = None) -> "ModelAnalysis":
-        """The metrics of the predictions at a threshold that was chosen on these rows."""
+    def at_threshold(
+        self, threshold: float, review_from: float | None = None, *, is_tuned: bool = True
+    ) -> "ModelAnalysis":
+        """The metrics of the predictions at a threshold: by default, one chosen on these rows."""
         asked = [n for n in self.settings.metrics if isinstance(self.metric(n), LabelMetric)]
         settings = replace(self.settings, metrics=asked, only=None, calibration=False)
         summary = self.summary.at_threshold(threshold, review_from)
-        summary = replace(summary, task=replace(summary.task, is_tuned=True))
+        summary = replace(
+            summary,
+            task=replace(summary.task, is_tuned=is_tuned),
+            given_design_effect=design_effect_of_scores(self.summary),
+        )
         return ModelAnalysis(summary, settings, self.source)
 
     @property

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -10,59 +10,108 @@ from hantei.analyses.comparison import ComparisonAnalysis
 from hantei.analyses.evaluation import ModelAnalysis
 from hantei.errors import InputError
 from hantei.inputs.arrays import Array, any_in_row
+from hantei.inputs.labels import Categorical
 from hantei.inputs.preparation import read_rows, without_one_hot
 from hantei.inputs.rows import Rows
 from hantei.inputs.source import Description, RowChunk, Source
 from hantei.inputs.task import Task
 
+#: A miss, a false alarm, no answer, or any mistake where there is no positive class. In a
+#: comparison, a row that the candidate gets newly wrong or newly right.
+Kind: TypeAlias = Literal["fn", "fp", "undecided", "wrong", "broken", "fixed"]
+
 
 class Change(NamedTuple):
-    """How a candidate's answers to some rows differ from the baseline's."""
+    """Whose answers differ from the baseline's, and what those were."""
 
-    kind: Literal["broken", "fixed"]
     model: str
     baseline_pred: Array
 
 
 class Mistakes(NamedTuple):
-    """Some rows of one chunk of the input."""
+    """The rows of one kind in one chunk of the input."""
 
+    kind: Kind
+    #: How many there are, of which `rows` may be only the worst.
+    found: int
     rows: Rows
     description: Description
-    #: The higher, the earlier a row belongs in the list.
+    #: The higher, the earlier a row belongs in the list. Of equals, the first of the input does.
     priority: Array
+    position: Array
+    #: Each row's own word for its class, where the positive one has several.
+    true_kinds: Array | None = None
     change: Change | None = None
 
 
 def find_mistakes(analysis: ModelAnalysis, most: int | None = None) -> Iterator[Mistakes]:
-    """With `most`, only so many of each chunk, and without the input's other columns."""
-    model = analysis.source.model
+    """With `most`, only so many of each kind in a chunk, and without the input's other columns."""
+    model, task, start = analysis.source.model, analysis.task, 0
     for chunk, by_model in _reread({model: analysis}, analysis.source, all_columns=most is None):
         rows = by_model[model]
-        at = (rows.is_wrong() & is_scored(rows)).nonzero()[0]
-        priority = _wrong_margin(rows.take(at))
-        if most is not None and len(at) > most:
-            worst = np.sort(np.argsort(-priority, kind="stable")[:most])
-            at, priority = at[worst], priority[worst]
-        yield Mistakes(rows.take(at), chunk.describe(at), priority)
+        wrong = (rows.is_wrong() & is_scored(rows)).nonzero()[0]
+        priority = _wrong_margin(rows.take(wrong))
+        for kind, is_of_kind in _kinds(rows.take(wrong)).items():
+            own = _worst(priority, is_of_kind, most)
+            at, truth = wrong[own], chunk.columns.truth
+            true_kinds = None
+            if task.has_kinds and isinstance(truth, Categorical):
+                true_kinds = np.array(list(map(str, truth.values)), object)[truth.codes[at]]
+            found = int(is_of_kind.sum())
+            yield Mistakes(
+                kind,
+                found,
+                rows.take(at),
+                chunk.describe(at),
+                priority[own],
+                start + at,
+                true_kinds,
+            )
+        start += len(rows)
 
 
-def find_changes(comparison: ComparisonAnalysis) -> Iterator[Mistakes]:
+def _kinds(wrong: Rows) -> dict[Kind, Array]:
+    task, pred = wrong.task, wrong.require_pred()
+    if not task.has_positive:
+        return {"wrong": np.ones(len(wrong), bool)}
+    return {"fn": pred == 0, "fp": pred == 1, "undecided": pred == 2}
+
+
+def _worst(priority: Array, is_listed: Array, most: int | None) -> Array:
+    """Their positions, in the order of the input."""
+    at = is_listed.nonzero()[0]
+    if most is None or len(at) <= most:
+        return at
+    return at[np.sort(np.argsort(-priority[at], kind="stable")[:most])]
+
+
+def find_changes(comparison: ComparisonAnalysis, most: int | None = None) -> Iterator[Mistakes]:
     """The rows that each candidate breaks, and at a lower priority those that it fixes."""
     if not comparison.is_paired:
         raise InputError("cohorts-share-no-rows")
-    for chunk, by_model in _reread(comparison.models, comparison.source, all_columns=True):
+    start = 0
+    for chunk, by_model in _reread(comparison.models, comparison.source, all_columns=most is None):
         old = by_model[comparison.baseline]
         for name in comparison.candidates:
             new = by_model[name]
-            for is_broken in (True, False):
-                failing, passing = (new, old) if is_broken else (old, new)
+            sides: dict[Kind, tuple[Rows, Rows]] = {"broken": (new, old), "fixed": (old, new)}
+            for kind, (failing, passing) in sides.items():
                 is_changed = failing.is_wrong() > passing.is_wrong()
-                at = (is_changed & is_scored(old) & is_scored(new)).nonzero()[0]
+                changed = (is_changed & is_scored(old) & is_scored(new)).nonzero()[0]
                 # The arctangent spans less than 4, so every broken row comes before any fixed one.
-                priority = np.arctan(_wrong_margin(failing.take(at))) + (4 if is_broken else 0)
-                change = Change("broken" if is_broken else "fixed", name, old.require_pred()[at])
-                yield Mistakes(new.take(at), chunk.describe(at), priority, change)
+                priority = np.arctan(_wrong_margin(failing.take(changed))) + 4 * (kind == "broken")
+                own = _worst(priority, np.ones(len(changed), bool), most)
+                at = changed[own]
+                yield Mistakes(
+                    kind,
+                    len(changed),
+                    new.take(at),
+                    chunk.describe(at),
+                    priority[own],
+                    start + at,
+                    change=Change(name, old.require_pred()[at]),
+                )
+        start += len(old)
 
 
 def is_scored(rows: Rows) -> Array:

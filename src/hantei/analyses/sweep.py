@@ -1,29 +1,157 @@
 """One model at a series of thresholds, as a slider shows it."""
 
-from collections.abc import Iterator
+import bisect
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
 
 from hantei.analyses.evaluation import ModelAnalysis
-from hantei.inputs.thresholds import as_written
+from hantei.counts.blocks import ScoreTable
+from hantei.counts.ranking import Ranking
+from hantei.counts.summary import Summary
+from hantei.inputs.arrays import Array
+from hantei.inputs.thresholds import as_written, is_positive
+from hantei.language import round_step
+from hantei.uncertainty.clusters import design_effect_of_scores
+from hantei.uncertainty.intervals import estimates
 
-_EVERY_SCORE_UP_TO = 160
-_STEPS = 20
+_EVERY_SCORE_UP_TO = 600
+#: Of more scores: so many of the first misses and false alarms, of steps along the curve, and of
+#: round numbers.
+_MISSES = 100
+_FALSE_ALARMS = 10
+_STEPS = 10
+_ROUND_NUMBERS = 100
 #: In clusters, each threshold's intervals take a pass over the rows. Beyond this they are left out.
 MOST_CLUSTERED_ROWS = 200_000
 
 
-def along_thresholds(analysis: ModelAnalysis, review_from: float | None) -> Iterator[ModelAnalysis]:
-    """At every score or, of many, at about a hundred that spread over the curve."""
+class Stop(NamedTuple):
+    threshold: float
+    #: The thresholds between these two call the same rows. The stricter end is one of them.
+    reach: tuple[float, float]
+    model: ModelAnalysis
+
+
+def along_thresholds(
+    analysis: ModelAnalysis,
+    review_from: float | None,
+    named: Iterable[float | None],
+    metrics: Sequence[str],
+) -> list[Stop]:
+    """Lowest first, with the `named` among them. The intervals of `metrics` are found at once."""
+    ranking = analysis.summary.rankings[0].unlinked()
+    table = ranking.table()
+    scores = ranking.as_given(table.scores)
+    thresholds = {as_written(scores[at]): at + 1 for at in _positions(ranking, table).tolist()}
+    others = [own for own in named if own is not None and not math.isnan(own)]
+    if table.size > _EVERY_SCORE_UP_TO and not ranking.is_partial:
+        others += _round_numbers(scores)
+    thresholds |= {own: _called(scores, own, ranking.lower_is_positive) for own in others}
+    allowed = sorted(own for own in thresholds if _is_allowed(own, analysis, review_from))
+
+    called = [*thresholds.values(), table.size]
+    if review_from is not None:
+        called.append(_called(scores, review_from, ranking.lower_is_positive))
+    ends = np.setdiff1d(called, [0])
+    pooled = table.with_masses(
+        table.scores[ends - 1], lambda m: np.add.reduceat(m, np.append(0, ends[:-1]))
+    )
+    models = _at_each(
+        analysis, Ranking([pooled], ranking.dtype, ranking.lower_is_positive), allowed, review_from
+    )
+    if not analysis.summary.design.is_clustered:
+        _estimate_together(models, metrics)
+    return [
+        Stop(
+            own,
+            (own, own) if ranking.is_partial else _reach(scores, thresholds[own], ranking),
+            model,
+        )
+        for own, model in zip(allowed, models, strict=True)
+    ]
+
+
+def _positions(ranking: Ranking, table: ScoreTable) -> Array:
+    """Where in the table the slider stops."""
+    if table.size <= _EVERY_SCORE_UP_TO:
+        return np.arange(table.size)
+    rising = table.scores[::-1]
+    along_curve = (
+        table.size - 1 - rising.searchsorted(ranking.merged().thinned(_STEPS).table().scores)
+    )
+    before_alarms = (table.neg.nonzero()[0][:_FALSE_ALARMS] - 1).clip(0)
+    return np.concatenate([along_curve, before_alarms, table.pos.nonzero()[0][-_MISSES:]])
+
+
+def _round_numbers(scores: Array) -> list[float]:
+    """Those that a reader is likely to type."""
+    low, high = sorted(map(float, scores[np.isfinite(scores)][[0, -1]]))
+    if not 1e-300 < high - low < 1e300:
+        return []
+    step = round_step((high - low) / _ROUND_NUMBERS)
+    multiples = range(math.ceil(low / step), math.floor(high / step) + 1)
+    return [float(f"{multiple * step:.12g}") for multiple in multiples]
+
+
+def _called(scores: Array, threshold: float, lower_is_positive: bool) -> int:
+    """How many of the scores, which are in order, reach the threshold."""
+    return bisect.bisect(
+        range(len(scores)),
+        False,
+        key=lambda at: not is_positive(scores[at : at + 1], threshold, lower_is_positive)[0],
+    )
+
+
+def _is_allowed(threshold: float, analysis: ModelAnalysis, review_from: float | None) -> bool:
+    if any(limit.hides(threshold) for limit in analysis.source.limits):
+        return False
+    if review_from is None:
+        return True
+    return threshold <= review_from if analysis.task.lower_is_positive else threshold >= review_from
+
+
+def _reach(scores: Array, called: int, ranking: Ranking) -> tuple[float, float]:
+    strictest = -math.inf if ranking.lower_is_positive else math.inf
+
+    def last_calling(at: int) -> float:
+        """A threshold is rounded to the scores' own type, so it reaches half a step further."""
+        if not 0 <= at < len(scores):
+            return strictest if at < 0 else -strictest
+        score = scores[at]
+        if scores.dtype.kind != "f" or scores.itemsize >= 8 or not np.isfinite(score):
+            return float(score)
+        with np.errstate(over="ignore"):
+            return (float(score) + float(np.nextafter(score, scores.dtype.type(strictest)))) / 2
+
+    low, high = sorted([last_calling(called - 1), last_calling(called)])
+    return low, high
+
+
+def _at_each(
+    analysis: ModelAnalysis, ranking: Ranking, thresholds: list[float], review_from: float | None
+) -> list[ModelAnalysis]:
     summary, design = analysis.summary, analysis.summary.design
-    settings = replace(analysis.settings, metrics=(), only=None, calibration=False)
-    (ranking,) = summary.rankings
-    if ranking.size > _EVERY_SCORE_UP_TO:
-        ranking = ranking.merged().thinned(_STEPS)
+    settings = replace(analysis.settings, metrics=(), only=("accuracy",), calibration=False)
     rows = summary.rows if design.is_clustered else None
     resamples_rows = settings.intervals == "bootstrap" and not design.is_simple
     if resamples_rows or (rows is not None and len(rows) > MOST_CLUSTERED_ROWS):
         settings, rows = replace(settings, intervals="none"), None
-    summary = replace(summary, rankings=[ranking], rows=rows)
-    for score in ranking.as_given(ranking.table().scores):
-        moved = summary.at_threshold(as_written(score), review_from)
-        yield ModelAnalysis(moved, settings, analysis.source)
+    effect = 1.0 if rows is None else design_effect_of_scores(summary)
+    summary = replace(summary, rankings=[ranking], rows=rows, given_design_effect=effect)
+    return [
+        ModelAnalysis(summary.at_threshold(own, review_from), settings, analysis.source)
+        for own in thresholds
+    ]
+
+
+def _estimate_together(models: Sequence[ModelAnalysis], names: Sequence[str]) -> None:
+    first = models[0]
+    metrics = [first.metric(name) for name in names if first.has(name)]
+    stacked = Summary.stacked([model.summary for model in models])
+    by_metric = estimates(metrics, stacked, first.settings.estimation)
+    for model, found in zip(models, zip(*by_metric, strict=True), strict=True):
+        model.known_estimates.update(zip((metric.key for metric in metrics), found, strict=True))

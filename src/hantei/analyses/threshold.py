@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from hantei.analyses.cutoffs import given_cutoffs, usual_cutoffs
 from hantei.analyses.evaluation import ModelAnalysis, analyse_rows, slice_by_kind
 from hantei.analyses.findings import OF_PREDICTIONS, Finding
 from hantei.analyses.goals import Goal
@@ -27,6 +28,17 @@ class ThresholdAnalysis:
     points: list[OperatingPoint]
     #: In a multilabel task, each label's own.
     by_label: Sequence[OperatingPoint] = ()
+    #: Those of a table, if one was asked for.
+    cutoffs: Sequence[ModelAnalysis] = ()
+
+    def with_table(self, table: bool | Sequence[float]) -> "ThresholdAnalysis":
+        """At the given cut-offs or, for True, at the usual ones and those that were chosen."""
+        if table is False or table is None:
+            return self
+        if table is not True:
+            return replace(self, cutoffs=given_cutoffs(self.overall, table))
+        chosen = [point.threshold for point in self.points]
+        return replace(self, cutoffs=usual_cutoffs(self.overall, chosen))
 
     @property
     def source(self) -> Source:

@@ -217,6 +217,12 @@ def threshold(
     in_sample: Annotated[
         bool, goal("Meet --keep on these rows only, with no promise.", None, "--in-sample")
     ] = False,
+    table: Annotated[
+        bool, showing("Add a table of cut-offs with their intervals.", None, "--table")
+    ] = False,
+    cutoff: Annotated[
+        Names, showing("A cut-off of your own for that table. Repeatable.", "T")
+    ] = None,
     rows: RowsHold = None,
 ) -> None:
     """Choose a threshold by what matters, with a promise that holds on new rows."""
@@ -232,6 +238,7 @@ def threshold(
             budget=number(budget, "budget"),
             in_sample=in_sample,
             review=review,
+            table=[number(text, "cutoff") or 0 for text in cutoff] if cutoff else table,
             **shared_arguments(shared),
             **data_arguments(files, data, shared),
         )

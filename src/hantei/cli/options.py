@@ -116,7 +116,7 @@ class Shared:
     output: Annotated[
         Names,
         showing(
-            "Save as .html, .md, .json, .txt, .png, .svg or .pdf. Repeatable.",
+            "Save as .html, .xlsx, .docx, .tex, .md, .json, .txt, .png, .svg or .pdf. Repeatable.",
             "FILE",
             "--output",
             "-o",
@@ -128,7 +128,7 @@ class Shared:
     lang: Lang = None
     terms: Annotated[
         Terms | None,
-        showing("The report's words: ml or inspection. They follow the labels.", "WORDS"),
+        showing("The report's words: ml, inspection or clinical. They follow the labels.", "WORDS"),
     ] = None
     full: Annotated[bool, showing("Show every metric, class and slice.", None, "--full")] = False
     explain: Annotated[

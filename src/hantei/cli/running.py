@@ -43,10 +43,11 @@ def run(
                 view = replace(view, checks=tuple(checks))
             text = _PRINTED_FORMATS[form](analysis, view)
             notices = output.save_mistakes(analysis, errors, translate) if errors else []
+            saved: list[str] = []
             for path in shared.output or ():
-                output.save(analysis, path, view)
+                saved += [path, *map(str, output.save(analysis, path, view))]
         show(text, for_program=form != "text")
-        for path in filter(None, [*(shared.output or ()), errors]):
+        for path in filter(None, [*saved, errors]):
             tell(Message("command.saved", file=path), translate)
         for notice in notices:
             tell(notice, translate)

@@ -1,6 +1,6 @@
 """The occupied cells of a confusion matrix, and the four counts of each class."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -131,6 +131,20 @@ class Cells(NamedTuple):
         squares = None if squares is None else squares[at]
         size, width = matrix.shape
         return cls(size, at[0], at[1], matrix[at], squares, has_undecided=width > size)
+
+    @classmethod
+    def stacked(cls, matrices: Sequence["Cells"]) -> "Cells":
+        """As the groups of one."""
+        columns = [(own.truth, own.pred, own.mass, own.mass_squares) for own in matrices]
+        truth, pred, mass, squares = map(np.concatenate, zip(*columns, strict=True))
+        groups = np.arange(len(matrices)).repeat([len(own.mass) for own in matrices])
+        return matrices[0]._replace(
+            truth=truth,
+            pred=pred,
+            mass=mass,
+            squares=None if matrices[0].squares is None else squares,
+            grouping=Grouping(groups, len(matrices)),
+        )
 
     @property
     def width(self) -> int:

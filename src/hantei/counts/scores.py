@@ -148,17 +148,16 @@ def rank_columns(rows: Rows, reduce: Callable[[Ranking], Ranking] | None = None)
     return each_ranking(rank, jobs, len(rows) / len(rows.groups))
 
 
-def rank_top_label(rows: Rows) -> list[Ranking]:
-    """For each group, its rows' highest probabilities against whether that class was right."""
+def top_label_rows(rows: Rows) -> Rows:
+    """Each row's highest probability, against whether that class was right."""
     score = rows.require_score()
     best = score.argmax(axis=1)
-    top_label = replace(
+    return replace(
         rows,
         task=BinaryTask(labels=(False, True)),
         truth=(best == rows.truth).view(np.uint8),
         score=rows.task.as_given(score[np.arange(len(rows)), best]),
     )
-    return rank_columns(top_label)
 
 
 def each_ranking(function: Callable[[T], R], jobs: Sequence[T], rows: float) -> list[R]:

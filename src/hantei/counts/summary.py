@@ -15,7 +15,7 @@ from hantei.counts.losses import Loss, loss_moments_of_ranking, loss_moments_of_
 from hantei.counts.moments import Moments
 from hantei.counts.multilabel import MultilabelCounts
 from hantei.counts.ranking import BlockStatistic, Ranking
-from hantei.counts.scores import each_ranking, rank_columns, rank_top_label
+from hantei.counts.scores import each_ranking, rank_columns, top_label_rows
 from hantei.errors import InputError
 from hantei.inputs.arrays import Array
 from hantei.inputs.design import SampleDesign, WeightSums
@@ -69,6 +69,8 @@ class Summary:
     given_balanced_rankings: Sequence[Ranking] = ()
     #: The same for the sums of squared influence, which the variance of a mean over classes needs.
     given_influence_squares: Array | None = None
+    #: The design effect of the scores, where they have been let go.
+    given_design_effect: float = 1.0
     memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __getstate__(self) -> dict[str, object]:
@@ -154,7 +156,11 @@ class Summary:
     @cached_property
     def forecasts(self) -> list[ScoreTable]:
         """Probabilities against outcomes, by group: the positive class's, or each row's highest."""
-        rankings = self.rankings if self.task.has_positive else rank_top_label(self.require_rows())
+        rankings = (
+            self.rankings
+            if self.task.has_positive
+            else rank_columns(top_label_rows(self.require_rows()))
+        )
         return [ranking.unlinked().table() for ranking in rankings]
 
     def has_loss(self, loss: Loss) -> bool:
@@ -199,6 +205,19 @@ class Summary:
     def groups(self) -> list["Summary"]:
         return [self.group(group) for group in range(self.size.size)]
 
+    @classmethod
+    def stacked(cls, summaries: Sequence["Summary"]) -> "Summary":
+        """Summaries of one task's predictions alone, as the groups of one."""
+        matrices = [summary.matrix for summary in summaries if summary.matrix]
+        by_sum = zip(*(summary.class_weights for summary in summaries), strict=True)
+        return replace(
+            summaries[0],
+            size=np.array([summary.size for summary in summaries]),
+            class_weights=WeightSums(*map(np.array, by_sum)),
+            predictions=Cells.stacked(matrices),
+            rows=None,
+        )
+
     def __add__(self, other: "Summary") -> "Summary":
         """Both must have the same classes and groups. What either lacks, the sum lacks."""
         if (self.task.labels, self.shape) != (other.task.labels, other.shape):
@@ -235,7 +254,13 @@ class Summary:
         """Only what metrics of labels need."""
         rows = None if self.rows is None else replace(self.rows, score=None)
         return Summary(
-            self.task, self.design, self.size, self.class_weights, self.predictions, rows=rows
+            self.task,
+            self.design,
+            self.size,
+            self.class_weights,
+            self.predictions,
+            rows=rows,
+            given_design_effect=self.given_design_effect,
         )
 
     def at_threshold(self, threshold: float, review_from: float | None = None) -> "Summary":

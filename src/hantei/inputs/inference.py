@@ -20,7 +20,7 @@ from hantei.inputs.labels import Categorical, Label, sorted_labels
 from hantei.inputs.model_task import FEWEST_ROWS_TO_INFER, score_owner, task_of_model
 from hantei.inputs.numbers import Numbers
 from hantei.inputs.own_options import for_model
-from hantei.inputs.settings import Settings
+from hantei.inputs.settings import Settings, Terms
 from hantei.inputs.tags import has_tags, tag_labels
 from hantei.inputs.task import BinaryTask, MulticlassTask, MultilabelTask, Task
 from hantei.inputs.undecided import decided_rows, undecided_answers
@@ -44,7 +44,9 @@ def infer_tasks(columns: Columns, settings: Settings) -> dict[str, Task]:
 def _with_terms(task: Task, settings: Settings) -> Task:
     passes = [task.labels[0], *(task.synonyms if task.has_kinds else ())]
     is_of_parts = task.has_positive and any(is_of_inspection(p, task.positive) for p in passes)
-    return replace(task, terms=settings.terms or ("inspection" if is_of_parts else "ml"))
+    pair = known_pair(task.labels) if task.has_positive else None
+    usual: Terms = "clinical" if pair and pair.family == "disease" else "ml"
+    return replace(task, terms=settings.terms or ("inspection" if is_of_parts else usual))
 
 
 def _tasks(columns: Columns, settings: Settings) -> dict[str, Task]:

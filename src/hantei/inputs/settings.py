@@ -19,7 +19,7 @@ Intervals: TypeAlias = Literal["safe", "classic", "bootstrap", "none"]
 MissingRule: TypeAlias = Literal["error", "drop", "sampled"]
 Missing: TypeAlias = MissingRule | Sequence[MissingRule]
 Period: TypeAlias = Literal["hour", "day", "week", "month", "year"]
-Terms: TypeAlias = Literal["ml", "inspection"]
+Terms: TypeAlias = Literal["ml", "inspection", "clinical"]
 
 #: One label, or several.
 Labels: TypeAlias = Label | Sequence[Label]

@@ -49,13 +49,15 @@ class DetectionLimit(NamedTuple):
     #: The one value that stands for them all, just beyond the limit.
     tie: float
 
-    def check(self, threshold: float | None) -> None:
-        """Refuse a threshold beyond the limit, where the side of those rows is unknown."""
-        is_beyond = threshold is not None and (
-            threshold < self.limit if self.tie < self.limit else threshold > self.limit
-        )
+    def hides(self, threshold: float) -> bool:
+        """Whether a threshold lies beyond the limit, where the side of those rows is unknown."""
+        if self.tie < self.limit:
+            return threshold < self.limit
         # The tie of >200, as a threshold, means just that.
-        if is_beyond and not threshold == self.tie > self.limit:
+        return threshold > self.limit and threshold != self.tie
+
+    def check(self, threshold: float | None) -> None:
+        if threshold is not None and self.hides(threshold):
             fields = {"column": self.column, "value": self.example, "limit": self.limit}
             raise InputError("threshold-beyond-limit", row=None, threshold=threshold, **fields)
 

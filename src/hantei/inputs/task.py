@@ -46,11 +46,14 @@ class DefaultMetrics(NamedTuple):
     #: What each class of a slice is tested on. None of them may depend on its share of the rows.
     slice_tests: Sequence[str]
     calibration: Sequence[str]
+    #: The figures that are shown against the threshold.
+    tradeoff: Sequence[str] = ("recall", "precision", "f1")
 
 
 _BY_CLASS = ("precision", "recall", "f1", "specificity", "npv")
 _BY_SLICE = ("recall", "specificity", "precision", "accuracy", "f1", "roc_auc")
 _ERROR_RATES = ("fnr", "fpr")
+_OF_DIAGNOSIS = ("recall", "specificity", "precision", "npv", "lr_positive", "lr_negative", "dor")
 _AREAS = ("roc_auc", "average_precision")
 _LOSSES = ("brier", "log_loss")
 _AVERAGED = tuple(
@@ -261,6 +264,14 @@ class BinaryTask(Task):
         if self.has_undecided:
             # An undecided row is no error, so the error rates are what a slice is judged by.
             usual = usual._replace(slice_tests=(*_ERROR_RATES, "roc_auc"))
+        if self.terms == "clinical":
+            of_test = (*_OF_DIAGNOSIS, *self._of_undecided, "accuracy", "roc_auc")
+            usual = usual._replace(
+                listed=list(dict.fromkeys([*of_test, *usual.listed])),
+                brief=(*of_test, "brier"),
+                headline=(*_OF_DIAGNOSIS, *_AREAS),
+                tradeoff=_OF_DIAGNOSIS[:2],
+            )
         if self.terms != "inspection" and not self.has_undecided:
             return usual._replace(by_slice=(*_BY_SLICE, "fnr")) if self.has_kinds else usual
         usual = usual._replace(
@@ -273,6 +284,7 @@ class BinaryTask(Task):
             listed=list(dict.fromkeys([*_ERROR_RATES, *usual.listed])),
             brief=(*_ERROR_RATES, *of_undecided, "accuracy", "precision", "npv", "roc_auc"),
             headline=(*_ERROR_RATES, *of_undecided, "precision", "accuracy", *_AREAS),
+            tradeoff=_ERROR_RATES,
         )
 
     @property

@@ -26,6 +26,11 @@ _FAMILIES: dict[str, list[tuple[Label, Label]]] = {
         ("×", "○"), ("niO", "iO"), ("n.i.O.", "i.O."),
     ],
     "tumour": [("malignant", "benign"), ("悪性", "良性")],
+    "disease": [
+        ("disease", "healthy"), ("diseased", "healthy"), ("sick", "healthy"),
+        ("disease", "no disease"), ("case", "control"), ("疾患あり", "疾患なし"), ("疾患", "健常"),
+        ("症例", "対照"),
+    ],
     "mail": [("spam", "ham")],
 }  # fmt: skip
 

@@ -2,7 +2,7 @@
 
 from hantei.language.catalogues import LANGUAGES, catalogue, entries_of, locale_language
 from hantei.language.messages import AllBut, AnyKind, Message, Translator
-from hantei.language.numbers import amount, figure, percent
+from hantei.language.numbers import amount, figure, percent, round_step, side_by_side
 
 __all__ = [
     "LANGUAGES",
@@ -16,4 +16,6 @@ __all__ = [
     "figure",
     "locale_language",
     "percent",
+    "round_step",
+    "side_by_side",
 ]

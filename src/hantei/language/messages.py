@@ -38,6 +38,7 @@ _FLAGS = {
     "in_sample=True": "--in-sample",
     "logits=True": "--logits",
     "full=True": "--full",
+    "save_mistakes": "--errors",
     "header=False": "--no-header",
     'abstain="*"': '--abstain "*"',
     'sheet="*"': '--sheet "*"',
@@ -130,8 +131,9 @@ class Translator(string.Formatter):
             return self("list.more", listed=listed, rest=rest) if rest > 0 else listed
         if format_spec == "q":
             text = self.label(value)
-            cut = text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "…"
-            return self("list.quoted", text=cut)
+            if len(text) > LONGEST_QUOTE:  # Long names often differ only at their end.
+                text = f"{text[: LONGEST_QUOTE // 2]}…{text[-LONGEST_QUOTE // 2 :]}"
+            return self("list.quoted", text=text)
         if format_spec == "parts":
             is_verdict = value in ("OK", "NG", "NOK")
             return self("label.verdict-parts" if is_verdict else "label.parts", label=value)

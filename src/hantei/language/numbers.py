@@ -1,7 +1,7 @@
 """Numbers as reports write them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 
 def _decimals(gap: float, least: int) -> int:
@@ -28,6 +28,35 @@ def figure(value: float) -> str:
     if abs(value) >= 10:
         return f"{value:,.1f}"
     return f"{value:.{_decimals(round(min(abs(value), abs(1 - value)), 12), 3)}f}"
+
+
+def side_by_side(values: Sequence[float], *, as_percent: bool) -> list[str]:
+    """With more decimals, where different values would otherwise look alike.
+
+    >>> side_by_side([0.99904, 0.99897], as_percent=True), side_by_side([0.5, 1], as_percent=True)
+    (['99.904%', '99.897%'], ['50.0%', '100%'])
+    """
+
+    def shown_apart(texts: list[str]) -> bool:
+        shown = {text.rstrip("%").rstrip("0") if "." in text else text for text in texts}
+        return len(shown) >= len({f"{value:.9g}" for value in values})
+
+    usual = texts = list(map(percent if as_percent else figure, values))
+    least = max(len(text.rstrip("%").partition(".")[2]) for text in usual)
+    for decimals in range(least, least + 5):
+        if shown_apart(texts):
+            return texts
+        form = f",.{decimals}{'%' if as_percent else 'f'}"
+        texts = [
+            format(v, form) if "." in text else text for v, text in zip(values, usual, strict=True)
+        ]
+    return usual
+
+
+def round_step(least: float) -> float:
+    """The smallest of 1, 2, 5, 10, 20 and so on, or of their tenths, that is at least so large."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(factor * power for factor in (1, 2, 5, 10, 20) if factor * power >= least)
 
 
 def _outward(share: float, rounding: Callable[[float], int]) -> str:

@@ -3,19 +3,37 @@
 Every string here is plain text. Escaping it is the job of whatever lays it out.
 """
 
+import math
 import re
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, TypeAlias
+from collections.abc import Collection, Mapping, Sequence
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 from hantei.language import Translator
+from hantei.presentation.chart import Chart, Heatmap
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+#: "exact" is a number that is written in full.
+Unit: TypeAlias = Literal["rate", "count", "plain", "exact", "p-value"]
+
+
+class NumberCell(str):
+    """A table's cell that knows the numbers behind its text, such as `value`, `low` and `high`."""
+
+    __slots__ = ("parts", "unit")
+    parts: dict[str, float]
+    unit: Unit
+
+    def __new__(cls, text: str, unit: Unit, /, **parts: float) -> Self:
+        cell = super().__new__(cls, text)
+        cell.parts = parts
+        cell.unit = unit
+        return cell
 
 
 class Paragraph(NamedTuple):
     text: str
-    tone: Literal["plain", "verdict", "aside", "heading"] = "plain"
+    tone: Literal["plain", "verdict", "aside", "heading", "passed", "failed"] = "plain"
+    #: The name under which a slider changes it.
+    live: str | None = None
 
 
 class Bullets(NamedTuple):
@@ -31,6 +49,8 @@ class DisplayTable(NamedTuple):
     align: str
     #: A heading over all the columns but the first.
     over: str = ""
+    #: The row and the column of each cell that a reader must not overlook.
+    flagged: Collection[tuple[int, int]] = ()
 
 
 class MatrixCell(NamedTuple):
@@ -78,16 +98,9 @@ class KeyFigures(NamedTuple):
     texts: dict[str, str]
 
 
-class Drawing(Protocol):
-    def __call__(self, ax: "Axes", /) -> object:
-        """Raises `InputError` where the data does not allow the figure."""
-
-
 class Figure(NamedTuple):
     name: str
-    draw: Drawing
-    #: In inches, at a width of 4.7.
-    height: float = 3.5
+    chart: Chart | Heatmap
 
 
 #: What every format can show.
@@ -96,7 +109,9 @@ Part: TypeAlias = PlainPart | Matrix | Definitions | KeyFigures | Figure
 #: Parts that stand together, with no space between them.
 Passage: TypeAlias = Sequence[Part]
 #: What a section is for. A page puts each kind in a place of its own.
-Role: TypeAlias = Literal["opening", "requirements", "overview", "body", "appendix"]
+Role: TypeAlias = Literal[
+    "opening", "requirements", "overview", "body", "mistakes", "appendix", "methods"
+]
 
 
 class Section(NamedTuple):
@@ -107,6 +122,8 @@ class Section(NamedTuple):
     caption: str = ""
     #: Whether it is unclear without its title. Formats that save room show only such titles.
     needs_title: bool = False
+    #: Whether it stays at the report's threshold when a slider moves, and so must name that.
+    is_at_threshold: bool = True
 
     @property
     def parts(self) -> list[Part]:
@@ -118,7 +135,10 @@ class SliderStop(NamedTuple):
 
     texts: dict[str, str]
     #: Where each figure, by its name, marks the threshold: a point, or an upright line.
-    marks: Mapping[str, tuple[float] | tuple[float, float]]
+    marks: Mapping[str, tuple[float, ...]]
+    threshold: float = math.nan
+    #: The thresholds between these two give the same figures.
+    reach: tuple[float, float] = (math.nan, math.nan)
 
 
 class Slider(NamedTuple):
@@ -126,6 +146,10 @@ class Slider(NamedTuple):
     #: What is shown until the slider moves, and the stop that is nearest to it.
     initial: SliderStop
     start: int
+    #: "≥" or "≤".
+    sign: str
+    #: What marks the sections that stay at the report's threshold, if it has one.
+    home: str
 
 
 class Document(NamedTuple):

@@ -1,9 +1,11 @@
 """Any analysis in any format. Each format's libraries load only when it is asked for."""
 
+import functools
 import json
 import os
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 from hantei.analyses.planning import SamplePlan
 from hantei.language import Message, Translator
@@ -60,29 +62,63 @@ def as_notebook(analysis: Analysis, view: View) -> str:
 def as_page(analysis: Analysis, view: View) -> str:
     from hantei.presentation.layout import page
 
-    return page.lay_out(compose(analysis, replace(view, is_illustrated=True)))
+    return page.lay_out(compose(analysis, replace(view, medium="page")))
 
 
-_TEXT_FORMATS: dict[str, Callable[[Analysis, View], str]] = {
+def _as_workbook(analysis: Analysis, view: View) -> bytes:
+    from hantei.presentation.layout import workbook
+
+    return workbook.lay_out(compose(analysis, replace(view, medium="workbook")))
+
+
+def _as_word(analysis: Analysis, view: View) -> bytes:
+    from hantei.presentation.layout import word
+
+    return word.lay_out(compose(analysis, replace(view, medium="paper")))
+
+
+def _as_latex(analysis: Analysis, view: View, target: Path) -> dict[Path, str | bytes]:
+    from hantei.presentation.layout import latex
+
+    source, figures = latex.lay_out(compose(analysis, replace(view, medium="paper")), target.stem)
+    return {**{target.with_name(name): pdf for name, pdf in figures.items()}, target: source}
+
+
+def _as_figure(analysis: Analysis, view: View, form: str) -> bytes:
+    from hantei.presentation.figures.catalogue import named_figure
+    from hantei.presentation.layout.images import as_image
+
+    return as_image(named_figure(analysis, view), form)
+
+
+#: Those that make one file, by its suffix.
+FORMATS: dict[str, Callable[[Analysis, View], str | bytes]] = {
     ".html": as_page,
+    ".xlsx": _as_workbook,
+    ".docx": _as_word,
     ".md": as_markdown,
     ".json": as_json,
     ".txt": as_text,
+    **{f".{form}": functools.partial(_as_figure, form=form) for form in ("png", "svg", "pdf")},
 }
-SUFFIXES = (*_TEXT_FORMATS, ".png", ".svg", ".pdf")
+SUFFIXES = (*FORMATS, ".tex")
 
 
-def save(analysis: Analysis, path: str | os.PathLike[str], view: View) -> None:
-    target = check_target(path, SUFFIXES, analysis.source.files + analysis.source.other_files)
-    suffix = target.suffix.lower()
-    if suffix in _TEXT_FORMATS:
-        content = _TEXT_FORMATS[suffix](analysis, view).encode(errors="backslashreplace")
+def save(analysis: Analysis, path: str | os.PathLike[str], view: View) -> list[Path]:
+    """Returns the files that were written beside `path`: the figures of a LaTeX document."""
+    inputs = analysis.source.files + analysis.source.other_files
+    target = check_target(path, SUFFIXES, inputs)
+    if (suffix := target.suffix.lower()) == ".tex":
+        files = _as_latex(analysis, view, target)
     else:
-        from hantei.presentation.figures.catalogue import named_drawing
-        from hantei.presentation.layout.images import as_image
-
-        content = as_image(named_drawing(analysis, view), suffix.removeprefix("."))
-    write_whole(target, content)
+        files = {target: FORMATS[suffix](analysis, view)}
+    for file in files:
+        check_target(file, SUFFIXES, inputs)
+    for file, content in files.items():
+        write_whole(
+            file, content.encode(errors="backslashreplace") if isinstance(content, str) else content
+        )
+    return [file for file in files if file != target]
 
 
 def save_mistakes(

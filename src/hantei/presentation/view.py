@@ -8,7 +8,7 @@ from hantei.analyses.comparison import ComparisonAnalysis
 from hantei.analyses.evaluation import ModelAnalysis
 from hantei.analyses.gate import Check
 from hantei.analyses.listing import asked_names
-from hantei.analyses.slices import as_shown
+from hantei.analyses.slices import Slice, as_shown
 from hantei.analyses.threshold import ThresholdAnalysis
 from hantei.formulas.metric import Metric
 from hantei.inputs.settings import Terms, check_choice
@@ -19,6 +19,8 @@ Analysis: TypeAlias = ModelAnalysis | ComparisonAnalysis | ThresholdAnalysis
 FigureSubject: TypeAlias = Analysis | Mapping[str, ModelAnalysis]
 Language: TypeAlias = Literal["en", "ja"]
 MatrixRows: TypeAlias = Literal["truth", "predicted"]
+#: What a report is composed for. Word and LaTeX are both a paper.
+Medium: TypeAlias = Literal["text", "page", "workbook", "paper"]
 
 #: The most curves, and the most slices, that one figure shows.
 MOST_CURVES = 12
@@ -41,12 +43,20 @@ class View:
     command_line: bool = False
     #: The outcome of requirements, to show with the result.
     checks: tuple[Check, ...] = ()
-    #: Whether the format has room for figures and appendices, as a page has.
-    is_illustrated: bool = False
+    medium: Medium = "text"
 
     def __post_init__(self) -> None:
         check_choice("lang", self.lang or "en", LANGUAGES)
         check_choice("rows", self.rows, get_args(MatrixRows))
+
+    @property
+    def is_illustrated(self) -> bool:
+        return self.medium != "text"
+
+    @property
+    def has_appendices(self) -> bool:
+        """Whether every metric and the mistakes are listed unasked."""
+        return self.medium in ("page", "workbook")
 
     @property
     def translator(self) -> Translator:
@@ -74,6 +84,23 @@ def shown_metrics(model: ModelAnalysis, *, full: bool) -> list[Metric]:
         return model.listed
     asked = [model.metric(name).key for name in asked_names(model.task, model.settings)]
     return [metric for metric in model.listed if metric.key in (*model.task.defaults.brief, *asked)]
+
+
+def slices_of(models: Mapping[str, ModelAnalysis], column: str | None) -> list[Slice]:
+    """In the last model's order. Of several models, the largest deficit of any comes first."""
+    *others, last = models.values()
+
+    def deficit(part: Slice) -> float:
+        return max((abs(own.value - own.rest) for own in part.worse), default=0)
+
+    by_group: dict[tuple[str, str | None], Slice] = {}
+    for part in (own for m in (last, *others) for own in m.slices if column in (None, own.column)):
+        key = part.column, part.value
+        by_group[key] = max(by_group.get(key, part), part, key=deficit)
+    is_ordered = any(own.is_ordered for own, _ in last.slicings if column in (None, own.name))
+    if is_ordered or not others:
+        return list(by_group.values())
+    return sorted(by_group.values(), key=deficit, reverse=True)
 
 
 def trend_metrics(model: ModelAnalysis) -> list[str]:

@@ -5,37 +5,76 @@ import math
 from hantei.formulas.label_metric import LabelMetric
 from hantei.formulas.metric import Metric
 from hantei.inputs.task import Task
-from hantei.language import Translator, figure, percent
+from hantei.language import Translator, amount, figure, percent, side_by_side
+from hantei.presentation.document import NumberCell, Unit
 from hantei.uncertainty.estimate import Estimate
 
 
-def title(metric: Metric, translate: Translator) -> str:
-    """The metric's name, with its parameter and its average."""
+def title(metric: Metric, translate: Translator, prevalence: float | None = None) -> str:
+    """The metric's name, with its parameter, its average and any prevalence that it is at."""
     name = translate(f"metric.{metric.name}.name", parameter=metric.parameter)
-    return translate(f"average.{metric.suffix}", name=name) if metric.suffix else name
+    name = translate(f"average.{metric.suffix}", name=name) if metric.suffix else name
+    if metric.adjusted_prevalence(prevalence):
+        name += f" ({translate('report.at-prevalence', prevalence=prevalence)})"
+    return name
+
+
+def _unit(metric: Metric) -> Unit:
+    return "rate" if metric.is_rate else "plain"
 
 
 def number(metric: Metric, value: float, translate: Translator) -> str:
     if math.isnan(value):
         return translate("report.undefined")
-    return percent(value) if metric.is_rate else figure(value)
+    return NumberCell(
+        percent(value) if metric.is_rate else figure(value), _unit(metric), value=value
+    )
+
+
+def count(mass: float) -> str:
+    return NumberCell(amount(mass), "count", value=mass)
+
+
+def share(value: float) -> str:
+    return NumberCell(percent(value), "rate", value=value)
+
+
+def plain(value: float) -> str:
+    return NumberCell(figure(value), "plain", value=value)
+
+
+def part_of(fraction: tuple[float, float] | None) -> str:
+    """Such as "60/70"."""
+    if fraction is None:
+        return ""
+    return NumberCell("/".join(map(amount, fraction)), "count", part=fraction[0], of=fraction[1])
+
+
+def span(low: float, high: float, unit: Unit, translate: Translator) -> str:
+    """Such as "75.3% to 92.9%"."""
+    first, last = side_by_side([low, high], as_percent=unit == "rate")
+    return NumberCell(translate("report.range", low=first, high=last), unit, low=low, high=high)
 
 
 def interval(metric: Metric, estimate: Estimate, translate: Translator) -> str:
     if estimate.method is None:
         return ""
-    low, high = (number(metric, end, translate) for end in (estimate.low, estimate.high))
-    return translate("report.range", low=low, high=high)
+    return span(estimate.low, estimate.high, _unit(metric), translate)
 
 
-def with_interval(metric: Metric, estimate: Estimate, translate: Translator) -> str:
-    """A figure for a crowded table, such as "85.7% (75.3-92.9)"."""
-    value = number(metric, estimate.value, translate)
+def with_interval(
+    metric: Metric, estimate: Estimate, translate: Translator, level: float | None = None
+) -> str:
+    """Such as "85.7% (75.3-92.9)". With a `level`, it says what kind of interval that is."""
     if estimate.method is None:
-        return value
-    ends = (number(metric, end, translate) for end in (estimate.low, estimate.high))
+        return number(metric, estimate.value, translate)
+    parts = {"value": estimate.value, "low": estimate.low, "high": estimate.high}
+    value, *ends = side_by_side(list(parts.values()), as_percent=metric.is_rate)
     low, high = (end.removesuffix("%") for end in ends)
-    return f"{value} ({translate('report.short-range', low=low, high=high)})"
+    is_short = level is None and estimate.low >= 0
+    limits = translate("report.short-range" if is_short else "report.range", low=low, high=high)
+    limits = translate("plot.limits", level=level, range=limits) if level else limits
+    return NumberCell(f"{value} ({limits})", _unit(metric), **parts)
 
 
 def fraction(metric: Metric, estimate: Estimate, task: Task, translate: Translator) -> str:
@@ -57,7 +96,8 @@ def fraction(metric: Metric, estimate: Estimate, task: Task, translate: Translat
 
 def threshold_text(threshold: float | None) -> str:
     """In full, so that it gives the same counts when typed back."""
-    return repr(threshold).removesuffix(".0")
+    text = repr(threshold).removesuffix(".0")
+    return text if threshold is None else NumberCell(text, "exact", value=threshold)
 
 
 def rule(task: Task, threshold: str | None = None) -> str:

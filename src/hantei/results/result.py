@@ -130,7 +130,10 @@ class Result(Generic[A]):
 
     @describe_arguments(
         VIEW,
-        path="It ends in .html, .md, .json, .txt, .png, .svg or .pdf, which sets the format.",
+        path=(
+            "Its ending sets the format: .html, .xlsx, .docx, .tex, .md, .json or .txt, or for\n"
+            "one figure .png, .svg or .pdf. The figures of a .tex file are written beside it."
+        ),
         plot="Which figure of `hantei.plot` an image gets. By default, the one that says most.",
     )
     def save(

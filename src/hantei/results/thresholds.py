@@ -1,6 +1,6 @@
 """The result of `hantei.choose_threshold`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -8,7 +8,11 @@ from hantei.analyses.constraints import Guarantee
 from hantei.analyses.findings import Finding
 from hantei.analyses.operating_points import OperatingPoint
 from hantei.analyses.threshold import ThresholdAnalysis
+from hantei.arguments import VIEW
+from hantei.docstrings import describe_arguments
+from hantei.inputs.arrays import ArrayLike
 from hantei.inputs.labels import Label
+from hantei.presentation.export.backends import Backend, as_frame
 from hantei.results.confusion import Confusion
 from hantei.results.evaluation import Evaluation
 from hantei.results.result import Result
@@ -144,6 +148,39 @@ class Thresholds(Result[ThresholdAnalysis], _AtOnePoint):
     def findings(self) -> list[Finding]:
         """What to know about the data and the scores, at any threshold."""
         return list(self._analysis.findings)
+
+    @describe_arguments(
+        VIEW, cutoffs="By default those of the report's table, or else the usual ones."
+    )
+    def table(
+        self, cutoffs: Sequence[float] | None = None, backend: Backend | None = None
+    ) -> ArrayLike:
+        """Cut-offs with their counts, figures and intervals.
+
+        The usual ones are the chosen thresholds with every score or, of over 20 scores, those that
+        reach 50, 70, 80, 90, 95 and 99% of recall and of specificity.
+
+        Args:
+            {arguments}
+
+        Returns:
+            A frame with a row for each, and columns such as "threshold", "fn" and "recall_low".
+
+        Raises:
+            InputError: A cut-off is not a number, or the task is multilabel.
+
+        Example:
+            >>> import hantei
+            >>> result = hantei.choose_threshold([0, 1, 0, 1], [0.1, 0.4, 0.6, 0.9])
+            >>> result.table([0.3, 0.5], backend="pyarrow")["recall"].to_pylist()
+            [1.0, 0.5]
+        """
+        from hantei.presentation.export.frames import cutoff_table
+
+        analysis = self._analysis
+        if cutoffs is not None or not analysis.cutoffs:
+            analysis = analysis.with_table(True if cutoffs is None else cutoffs)
+        return as_frame(cutoff_table(analysis.cutoffs), backend)
 
     def __contains__(self, name: str) -> bool:
         return super().__contains__(name) if self._analysis.has_one_point else name in list(self)

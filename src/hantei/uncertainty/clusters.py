@@ -52,9 +52,11 @@ def jackknife_of_difference(
 @memoized
 def design_effect_of_scores(summary: Summary) -> float:
     """That on the mean rank within a class. Scores show it even where no error has occurred."""
+    if not summary.design.is_clustered:
+        return 1.0
     rows = summary.require_rows()
     if rows.score is None or not summary.task.is_single_label:
-        return 1.0
+        return summary.given_design_effect
     design, truth = rows.design, rows.truth
     of_truth = rows.score if rows.score.ndim == 1 else rows.score[np.arange(len(rows)), truth]
     ranks = rank_codes(of_truth)[0].astype(float)

@@ -1,5 +1,7 @@
 """Intervals for metrics of the order of scores, from draws on a thinned table."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from hantei.arithmetic import Values
@@ -19,8 +21,15 @@ from hantei.uncertainty.pseudo_rows import pseudo_weights
 from hantei.uncertainty.ranking_variance import variance_components
 
 
-def drawn_interval(metric: RankingMetric, summary: Summary, estimation: Estimation) -> Interval:
-    """Draws on an outline of the ranking, with a pseudo-row of each class at either end."""
+class _CurveDraws(NamedTuple):
+    observed: CumulativeCounts
+    #: Draws with a pseudo-row of each class at the wrong end, and at the right one.
+    misplaced: CumulativeCounts
+    well_placed: CumulativeCounts
+
+
+def _draw_curves(summary: Summary, estimation: Estimation, size: float | None) -> _CurveDraws:
+    """On an outline of the ranking. `_rescaled` says what `size` is."""
     (ranking,) = summary.rankings
     random = estimation.random()
     mass = ClassMass(*(np.pad(column.astype(float), 1) for column in ranking.outline().masses))
@@ -30,11 +39,7 @@ def drawn_interval(metric: RankingMetric, summary: Summary, estimation: Estimati
     ]
     draws = draw_count(len(mass.pos), estimation.confidence)
     drawn = [draw_mass(side, draws, random) for side in sides]
-
     weights = pseudo_weights(summary).cells.pick(1)
-
-    # A metric that ignores the mix of classes is drawn with each class's total held at 1.
-    size = float(summary.support.sum()) if metric.uses_prevalence else None
 
     def with_pseudo_rows(*places: tuple[int, Values]) -> CumulativeCounts:
         """Each place is where the row of one class goes, and its weight."""
@@ -43,14 +48,40 @@ def drawn_interval(metric: RankingMetric, summary: Summary, estimation: Estimati
             table[:, at] = random.standard_exponential(draws) * weight * effect
         return _rescaled(pos, neg, size)
 
+    return _CurveDraws(
+        observed=_rescaled(mass.pos, mass.neg, size),
+        misplaced=with_pseudo_rows((-1, weights.fn), (0, weights.fp)),
+        well_placed=with_pseudo_rows((0, weights.tp), (-1, weights.tn)),
+    )
+
+
+def roc_band(summary: Summary, estimation: Estimation) -> tuple[Array, Array, Array]:
+    """False alarm rates, and the limits of recall at each. They are pointwise."""
+    rates = np.union1d(np.linspace(0, 1, 51), np.linspace(0, 1, 41) ** 3)
+
+    def recalls(curves: CumulativeCounts) -> Array:
+        # With each draw's curve shifted past the one before, one interpolation serves them all.
+        shifts = 2 * np.arange(len(curves.tp))[:, None]
+        fp, tp = (np.pad(own, ((0, 0), (1, 0))) for own in (curves.fp, curves.tp))
+        return np.asarray(np.interp(rates + shifts, (fp + shifts).ravel(), tp.ravel()))
+
+    _, misplaced, well_placed = _draw_curves(summary, estimation, None)
+    low, _ = quantiles(recalls(misplaced), estimation.confidence)
+    _, high = quantiles(recalls(well_placed), estimation.confidence)
+    return rates, low.clip(0, 1), high.clip(0, 1)
+
+
+def drawn_interval(metric: RankingMetric, summary: Summary, estimation: Estimation) -> Interval:
+    (ranking,) = summary.rankings
+    # A metric that ignores the mix of classes is drawn with each class's total held at 1.
+    size = float(summary.support.sum()) if metric.uses_prevalence else None
+    observed, misplaced, well_placed = _draw_curves(summary, estimation, size)
+
     def value_of(counts: CumulativeCounts) -> Values:
         total = ClassMass(counts.tp[..., -1], counts.fp[..., -1]) if size else ClassMass(1.0, 1.0)
         with np.errstate(divide="ignore", invalid="ignore"):
             return metric.formula(counts, total).value
 
-    observed = _rescaled(mass.pos, mass.neg, size)
-    misplaced = with_pseudo_rows((-1, weights.fn), (0, weights.fp))
-    well_placed = with_pseudo_rows((0, weights.tp), (-1, weights.tn))
     # A metric that rewards a reversed ranking too may gain by the misplaced rows.
     lower, upper = sorted(map(value_of, (misplaced, well_placed)), key=np.mean)
     low, _ = quantiles(lower, estimation.confidence)

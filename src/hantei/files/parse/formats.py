@@ -13,13 +13,17 @@ from hantei.files.parse.table import FileTable
 
 _JSON = re.compile(rb'[\s\xef\xbb\xbf\xfe\xff]*((#|//|```).*\n)*(\{\s*["}]|\[\s*[\[{\]])')
 _PICKLE = re.compile(rb"\x80[\x02-\x05]")
+#: For each signature, the function of pyreadstat's and the program.
+_STATISTICAL = {
+    re.compile(rb"\$FL[23]"): ("read_sav", "SPSS"),
+    re.compile(rb"<stata_dta>|[h-s][\x01\x02]\x01\x00"): ("read_dta", "Stata"),
+    re.compile(rb"\x00{12}\xc2\xea\x81\x60"): ("read_sas7bdat", "SAS"),
+    re.compile(rb"HEADER RECORD\*{7}LIB"): ("read_xport", "SAS"),
+}
 _NOT_READ = {
     b"\x89HDF": "HDF5",
     b"SQLite format": "SQLite",
     b"%PDF-": "PDF",
-    b"$FL2": "SPSS",
-    b"$FL3": "SPSS",
-    b"<stata_dta>": "Stata",
     b"Obj\x01": "Avro",
     b"7z\xbc\xaf": "7-Zip",
     b"Rar!\x1a": "RAR",
@@ -54,6 +58,11 @@ def open_tables(content: Content, asked: Collection[str]) -> list[FileTable]:
             if start.startswith(b"PAR1"):
                 return [ParquetTable(content)]
             return [ArrowTable(content, is_stream=not start.startswith(b"ARROW1"))]
+        for pattern, (reader, program) in _STATISTICAL.items():
+            if pattern.match(start):
+                from hantei.files.parse.statistical import StatisticalTable
+
+                return [StatisticalTable(content, reader, program)]
         if _JSON.match(start.replace(b"\0", b"")):
             from hantei.files.parse.json_records import open_json
 

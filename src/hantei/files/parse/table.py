@@ -79,6 +79,10 @@ class FileTable(ABC):
         """How the table was read."""
         return []
 
+    def labelled(self, name: str, column: Column, like: str | None = None) -> Column:
+        """A column of codes as their labels, in a format that has those."""
+        return column
+
     def lines(self, records: Array) -> Array:
         """The line on which each record starts."""
         return records

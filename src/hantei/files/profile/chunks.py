@@ -91,7 +91,8 @@ def read_chunk(
     def coded(name: str) -> Categorical:
         if name in wanted.times:
             return coded_by_hour(columns[name], column_name(name))
-        return _coded(columns[name], name)
+        truth = wanted.labels[0] if name in wanted.labels else None
+        return _coded(table.labelled(name, columns[name], like=truth), name)
 
     return Chunk(
         table,

@@ -11,13 +11,15 @@ from hantei.formulas.lookup import find_metric
 from hantei.formulas.metric import Metric
 from hantei.language import Translator
 from hantei.presentation.compose import opening
+from hantei.presentation.compose.class_changes import class_change_sections
 from hantei.presentation.compose.explanation import explanation_section
-from hantei.presentation.compose.illustrations import figure_section, figure_sections
+from hantei.presentation.compose.illustrations import figure_sections, usual_curves
 from hantei.presentation.compose.matrix import matrix_sections, undecided_sections
+from hantei.presentation.compose.mistakes import mistakes_sections
 from hantei.presentation.compose.opening import checked_sections
 from hantei.presentation.compose.resamples import resample_sections
 from hantei.presentation.compose.slices import slice_sections
-from hantei.presentation.document import Bullets, DisplayTable, Paragraph, Part, Section
+from hantei.presentation.document import Bullets, DisplayTable, NumberCell, Paragraph, Part, Section
 from hantei.presentation.view import View, compared_metrics
 from hantei.presentation.wording import number, rule, title
 from hantei.uncertainty.estimate import Difference
@@ -33,7 +35,7 @@ def comparison_sections(comparison: ComparisonAnalysis, view: View) -> list[Sect
     is_full = view.full or view.explain
     is_ranked = len(comparison.candidates) > 1
     differences: list[list[Part]] = [[_ranked_table(comparison, translate)]] if is_ranked else []
-    if is_full or not is_ranked:
+    if is_full or not is_ranked or view.medium == "paper":
         differences += _difference_tables(comparison, translate, full=is_full)
     differences[-1].append(_note(comparison, translate))
     sections = [
@@ -43,10 +45,11 @@ def comparison_sections(comparison: ComparisonAnalysis, view: View) -> list[Sect
     ]
     spread = compared_metrics(comparison, full=False) if is_full else [comparison.primary]
     sections += resample_sections(comparison.models, spread, translate)
+    if view.full or view.is_illustrated:
+        sections += class_change_sections(comparison, view)
     if view.is_illustrated:
-        sections += [
-            figure_section(n, comparison, view, role="overview") for n in ("differences", "roc")
-        ]
+        figures = figure_sections(["differences", "roc"], comparison, view)
+        sections += [section._replace(role="overview") for section in figures]
         for name, model in comparison.models.items():
             heading = translate("page.matrix-of", model=name)
             sections += [
@@ -55,7 +58,9 @@ def comparison_sections(comparison: ComparisonAnalysis, view: View) -> list[Sect
                 )
                 for section in matrix_sections(model, view)
             ]
-        sections += figure_sections(["precision_recall", "calibration"], comparison, view)
+        sections += figure_sections(usual_curves(comparison.first, view)[1:], comparison, view)
+        sections += mistakes_sections(comparison, view)
+    if view.has_appendices and not is_full:
         everything = _difference_tables(comparison, translate, full=True)
         sections.append(Section("appendix", everything, translate("page.metrics")))
     sections += checked_sections(comparison.first, translate)
@@ -76,20 +81,22 @@ def _signed(metric: Metric, value: float, translate: Translator) -> str:
     value, digits = (100 * value, 1) if metric.is_rate else (value, 3)
     if 0 < abs(value) < math.inf:
         digits = min(max(digits, -math.floor(math.log10(abs(value)))), digits + 3)
-    return f"{value:+.{digits}f}" if round(value, digits) else "0"
+    return NumberCell(f"{value:+.{digits}f}" if round(value, digits) else "0", "plain", value=value)
 
 
 def _limits(metric: Metric, difference: Difference, translate: Translator) -> str:
     if difference.method is None:
         return ""
     low, high = (_signed(metric, end, translate) for end in (difference.low, difference.high))
-    return translate("report.range", low=low, high=high)
+    scale = 100 if metric.is_rate else 1
+    text = translate("report.range", low=low, high=high)
+    return NumberCell(text, "plain", low=scale * difference.low, high=scale * difference.high)
 
 
 def _p_value(value: float) -> str:
     if math.isnan(value):
         return ""
-    return "<0.001" if value < 0.001 else f"{value:.3f}"
+    return NumberCell("<0.001" if value < 0.001 else f"{value:.3f}", "p-value", value=value)
 
 
 def _verdict(comparison: ComparisonAnalysis, name: str, translate: Translator) -> str:

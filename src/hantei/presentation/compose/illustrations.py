@@ -1,36 +1,50 @@
 """Figures as sections of a report."""
 
+import contextlib
 from collections.abc import Sequence
+from dataclasses import replace
 
 from hantei.analyses.comparison import ComparisonAnalysis
+from hantei.analyses.evaluation import ModelAnalysis
 from hantei.analyses.threshold import ThresholdAnalysis
-from hantei.presentation.document import Figure, Role, Section
+from hantei.errors import InputError
+from hantei.presentation.document import Figure, Section
 from hantei.presentation.view import MOST_CURVES, Analysis, FigureSubject, View, models_of
 
 _CURVES = ("roc", "precision_recall")
+#: The others have no threshold, or mark the slider's.
+_AT_THRESHOLD = ("slices", "trend")
 
 
-def figure_section(
-    name: str,
-    subject: FigureSubject,
-    view: View,
-    *,
-    role: Role = "body",
-    height: float = 3.5,
-    column: str | None = None,
-    metric: str | None = None,
-) -> Section:
-    """A layout leaves the figure out if the data does not allow it."""
-    # This loads Matplotlib, which a report without figures must not wait for.
-    from hantei.presentation.figures.catalogue import drawing
+def figure_sections(
+    names: Sequence[str], subject: FigureSubject, view: View, **options: str
+) -> list[Section]:
+    """Those that the medium has room for, and that the data allows."""
+    sections = []
+    for name in names if view.is_illustrated else ():
+        with contextlib.suppress(InputError):
+            sections.append(_section(name, subject, view, options))
+    return sections
+
+
+def _section(name: str, subject: FigureSubject, view: View, options: dict[str, str]) -> Section:
+    from hantei.presentation.figures.catalogue import figure_of
 
     translate = view.translator
-    caption = translate(f"page.{name}-caption")
+    caption = translate(f"{'paper' if view.medium == 'paper' else 'page'}.{name}-caption")
     curves = sum(len(model.summary.rankings) for model in models_of(subject).values())
     if name in _CURVES and curves > MOST_CURVES:
         caption += translate("list.sentences") + translate("page.weakest-lines", lines=MOST_CURVES)
-    figure = Figure(name, drawing(name, subject, view, column, metric), height)
-    return Section(role, [[figure]], translate(f"page.{name}"), caption)
+    figure = Figure(name, figure_of(name, subject, view, **options))
+    title = translate(f"page.{name}")
+    return Section("body", [[figure]], title, caption, is_at_threshold=name in _AT_THRESHOLD)
+
+
+def usual_curves(model: ModelAnalysis, view: View) -> list[str]:
+    names = ["roc"] if model.task.terms == "clinical" and view.medium == "paper" else list(_CURVES)
+    if model.settings.calibration:
+        return [*names, "calibration", "decision_curve"]
+    return [*names, "calibration"] if view.has_appendices else names
 
 
 def main_figures(analysis: Analysis, view: View) -> list[Section]:
@@ -43,8 +57,4 @@ def main_figures(analysis: Analysis, view: View) -> list[Section]:
     *_, model = models_of(analysis).values()
     names += ["calibration"] if model.settings.calibration else []
     names += ["trend" if any(column.period for column, _ in model.slicings) else "slices"]
-    return [figure_section(name, analysis, view) for name in names]
-
-
-def figure_sections(names: Sequence[str], subject: FigureSubject, view: View) -> list[Section]:
-    return [figure_section(name, subject, view) for name in names if view.is_illustrated]
+    return figure_sections(names, analysis, replace(view.of(analysis), medium="page"))

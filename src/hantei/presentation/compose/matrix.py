@@ -4,14 +4,12 @@ import numpy as np
 
 from hantei.analyses.evaluation import ModelAnalysis
 from hantei.arithmetic import divide
-from hantei.language import amount
-from hantei.presentation.compose.illustrations import figure_section
 from hantei.presentation.document import Bullets, Matrix, MatrixAxis, MatrixCell, Paragraph, Section
-from hantei.presentation.view import View
+from hantei.presentation.view import Medium, View
+from hantei.presentation.wording import count
 
-#: The most classes whose matrix is a table: in text, and where a figure can take its place.
-MOST_PRINTED = 20
-_MOST_BEFORE_FIGURE = 12
+#: The most classes whose matrix is shown.
+MOST_IN_TABLE: dict[Medium, int] = {"text": 20, "page": 12, "paper": 12, "workbook": 200}
 _MOST_ANSWERS = 10
 _CELL_NAMES = (("tn", "fp", "un"), ("fn", "tp", "up"))
 
@@ -20,18 +18,15 @@ def matrix_sections(model: ModelAnalysis, view: View) -> list[Section]:
     translate, task, matrix = view.translator, model.task, model.summary.matrix
     if matrix is None:
         return []
-    if view.is_illustrated and matrix.size > _MOST_BEFORE_FIGURE:
-        return [figure_section("confusion", model, view, role="overview", height=4.2)]
-    if matrix.size > MOST_PRINTED:
-        return [
-            Section("overview", [[Paragraph(translate("matrix.too-large", classes=matrix.size))]])
-        ]
+    if matrix.size > MOST_IN_TABLE[view.medium]:
+        note = Paragraph(translate("matrix.too-large", classes=matrix.size))
+        return [] if view.is_illustrated else [Section("overview", [[note]])]
     counts = matrix.dense()
     shares = np.nan_to_num(divide(counts, counts.sum(axis=1, keepdims=True)))
 
     def cell(truth: int, pred: int) -> MatrixCell:
         name = _CELL_NAMES[truth][pred] if task.has_positive else None
-        text, share = amount(counts[truth, pred]), float(shares[truth, pred])
+        text, share = count(counts[truth, pred]), float(shares[truth, pred])
         if pred == matrix.size:
             return MatrixCell(text, None, share, None, live=name)
         return MatrixCell(text, truth == pred, share, name)
@@ -48,7 +43,7 @@ def matrix_sections(model: ModelAnalysis, view: View) -> list[Section]:
         part = Matrix(cells, down=actual, across=predicted)
     else:
         part = Matrix(list(map(list, zip(*cells, strict=True))), down=predicted, across=actual)
-    return [Section("overview", [[part]], translate("page.matrix"))]
+    return [Section("overview", [[part]], translate("page.matrix"), is_at_threshold=False)]
 
 
 def undecided_sections(model: ModelAnalysis, view: View) -> list[Section]:
@@ -81,9 +76,9 @@ def confused_sections(model: ModelAnalysis, view: View) -> list[Section]:
     if matrix is None or matrix.size <= 2:
         return []
     wrong = np.flatnonzero((matrix.truth != matrix.pred) & matrix.is_decided)
-    commonest = wrong[
-        np.argsort(-matrix.mass[wrong], kind="stable")[: 5 if view.is_illustrated else 3]
-    ]
+    has_matrix = matrix.size <= MOST_IN_TABLE[view.medium]
+    most = 3 if not view.is_illustrated else 5 if has_matrix else 10
+    commonest = wrong[np.argsort(-matrix.mass[wrong], kind="stable")[:most]]
     pairs = [
         translate(
             "matrix.confused",

@@ -9,14 +9,15 @@ import numpy as np
 from hantei.analyses.evaluation import ModelAnalysis
 from hantei.analyses.findings import Finding
 from hantei.formulas import label
+from hantei.formulas.lookup import find_label_metric
 from hantei.inputs.good_against_rest import good_word
 from hantei.inputs.labels import Label
 from hantei.inputs.task import Task
 from hantei.inputs.vocabulary import fault_side
-from hantei.language import AnyKind, Message, Translator, amount, percent
+from hantei.language import AnyKind, Message, Translator
 from hantei.presentation.compose.left_out import left_out_sentence
 from hantei.presentation.document import Bullets, DisplayTable, Paragraph, Section
-from hantei.presentation.wording import number, rule, threshold_text
+from hantei.presentation.wording import count, number, rule, share, threshold_text
 
 _MOST_SLICE_FINDINGS = 3
 
@@ -42,16 +43,23 @@ def reading(
     return Paragraph(translate("list.sentences").join(map(translate, messages)), "aside")
 
 
-def _source_sentence(model: ModelAnalysis) -> Message:
-    source, key = model.source, "reading.rows"
-    if source.units:
-        key = "reading.unit-rows"
-    elif model.summary.design.is_weighted and not source.checked:
-        key = "reading.weighted-rows"
-    size = Message(key, rows=int(model.summary.size))
+def size_in_words(model: ModelAnalysis) -> Message:
+    source, summary, key = model.source, model.summary, "reading.rows"
     if source.checked:
         rows = sum(stratum.rows for stratum in source.checked)
-        size = Message("reading.checked-rows", checked=int(model.summary.size), of=rows)
+        return Message("reading.checked-rows", checked=int(summary.size), of=rows)
+    if source.units:
+        key = "reading.unit-rows"
+    elif summary.design.is_weighted:
+        key = "reading.weighted-rows"
+    elif summary.design.is_clustered and not model.task.is_elementwise:
+        clusters = np.count_nonzero(np.bincount(summary.require_rows().design.cluster_codes(0)))
+        return Message("reading.clustered-rows", rows=int(summary.size), clusters=clusters)
+    return Message(key, rows=int(summary.size))
+
+
+def _source_sentence(model: ModelAnalysis) -> Message:
+    size = size_in_words(model)
     # Reports get passed around, so they leave out the folders.
     files = [Path(name).name for name in model.source.files]
     if not files:
@@ -83,9 +91,9 @@ def checked_sections(model: ModelAnalysis, translate: Translator) -> list[Sectio
             translate("matrix.undecided")
             if own.prediction is None
             else translate.label(own.prediction),
-            amount(own.rows),
-            amount(own.checked),
-            percent(own.checked / own.rows),
+            count(own.rows),
+            count(own.checked),
+            share(own.checked / own.rows),
         ]
         for own in strata
     ]
@@ -96,6 +104,7 @@ def checked_sections(model: ModelAnalysis, translate: Translator) -> list[Sectio
             [[DisplayTable(header, rows, "<>>>"), note]],
             translate("checked.title"),
             needs_title=True,
+            is_at_threshold=False,
         )
     ]
 
@@ -205,20 +214,23 @@ def _classes_verdict(model: ModelAnalysis, translate: Translator) -> str:
 
 def _binary_verdict(model: ModelAnalysis, translate: Translator) -> str:
     cells = model.summary.positive_counts
-    tp, fp, fn, _ = map(float, cells.four)
+    tp, fp, fn, tn = map(float, cells.four)
     negative, positive = model.task.labels
-    metrics = model.metric("fnr"), model.metric("fpr")
-    fnr, fpr = (number(metric, model.value(metric), translate) for metric in metrics)
+    rates = {
+        metric.name: number(metric, metric(cells).value, translate)
+        for metric in map(find_label_metric, ("fnr", "fpr", "recall", "specificity"))
+    }
     counts = {
         "tp": tp,
         "fp": fp,
         "fn": fn,
+        "tn": tn,
         "pos": float(cells.positives),
         "neg": float(cells.negatives),
     }
     key = "binary" if cells.positives and cells.negatives else "no-negatives"
     key = "verdict." + (key if cells.positives else "no-positives")
-    return translate(key, fnr=fnr, fpr=fpr, positive=positive, negative=negative, **counts)
+    return translate(key, positive=positive, negative=negative, **rates, **counts)
 
 
 def finding_list(findings: Sequence[Finding], translate: Translator) -> Bullets:

@@ -8,11 +8,11 @@ from hantei.formulas.metric import Metric
 from hantei.inputs.groups import SliceColumn
 from hantei.inputs.periods import MOST_PERIODS
 from hantei.inputs.task import Task
-from hantei.language import Translator, amount, percent
-from hantei.presentation.compose.illustrations import figure_section
+from hantei.language import amount
+from hantei.presentation.compose.illustrations import figure_sections
 from hantei.presentation.document import DisplayTable, Paragraph, Part, Section
-from hantei.presentation.view import MOST_SLICES_DRAWN, View, trend_metrics
-from hantei.presentation.wording import title, with_interval
+from hantei.presentation.view import View, slices_of, trend_metrics
+from hantei.presentation.wording import count, part_of, share, title, with_interval
 
 MOST_SLICES_SHOWN = 12
 
@@ -26,15 +26,10 @@ def slice_sections(models: Mapping[str, ModelAnalysis], view: View) -> list[Sect
             continue
         section = Section("body", _tables(models, column, view))
         if view.is_illustrated and column.period:
-            sections += [
-                figure_section("trend", models, view, column=column.name, metric=key)
-                for key in trend_metrics(last)
-            ]
-        elif view.is_illustrated:
-            line_height = 0.22 if len(models) == 1 else 0.44
-            height = 1.3 + line_height * min(len(column.groups), MOST_SLICES_DRAWN)
-            figure = figure_section("slices", models, view, height=height, column=column.name)
-            section = figure._replace(passages=[*figure.passages, *section.passages])
+            for key in trend_metrics(last):
+                sections += figure_sections(["trend"], models, view, column=column.name, metric=key)
+        elif figures := figure_sections(["slices"], models, view, column=column.name):
+            section = figures[0]._replace(passages=[*figures[0].passages, *section.passages])
         sections.append(section)
     return sections + [_found_section(name, m, view) for name, m in models.items() if m.found]
 
@@ -46,8 +41,8 @@ def _found_section(name: str, model: ModelAnalysis, view: View) -> Section:
             metric, (value, rest) = as_shown(
                 model.task, deficit.metric, deficit.value, deficit.rest
             )
-            figures = [title(metric, translate), percent(value), percent(rest)]
-            rows.append([translate(name_of(part)), amount(part.rows), *figures])
+            figures = [title(metric, translate), share(value), share(rest)]
+            rows.append([translate(name_of(part)), count(part.rows), *figures])
     header = [
         "",
         translate("calibration.rows"),
@@ -86,11 +81,13 @@ def _tables(
         }
         for name, model in models.items()
     }
-    *others, of_last = by_model.values()
-    lacking = {v: part for own in others for v, part in own.items() if v not in of_last}
-    slices = [*of_last.values(), *lacking.values()]
+    slices = [
+        part
+        for part in slices_of(models, column.name)
+        if any(part is own.get(part.value) for own in by_model.values())
+    ]
     shown = slices
-    if not view.full:
+    if not view.full and view.medium != "workbook":
         shown = _latest(slices) if column.is_ordered else slices[:MOST_SLICES_SHOWN]
     where = translate(f"slice.{column.period or 'column'}", column=column.name)
     size_key = "checked.checked" if last.source.checked else "calibration.rows"
@@ -99,22 +96,30 @@ def _tables(
 
     def table(metrics: Sequence[Metric], *, is_first: bool) -> list[Part]:
         figures = [(name, metric) for metric in metrics for name in models]
-        rows = []
-        for part in shown:
+        keys = [metric.key for metric in metrics]
+        rows, flagged = [], []
+        for at, part in enumerate(shown):
             value = translate("slice.blank") if part.value is None else part.value
+            own = {
+                name: parts[part.value] for name, parts in by_model.items() if part.value in parts
+            }
             estimates = [
-                with_interval(metric, by_model[name][part.value][metric.key], translate)
-                if part.value in by_model[name]
-                else ""
+                with_interval(metric, own[name][metric.key], translate) if name in own else ""
                 for name, metric in figures
             ]
-            keys = [metric.key for metric in metrics]
-            flag = _flag(part, keys, last.task, translate, is_first_table=is_first)
-            sizes = (own[part.value].rows if part.value in own else 0 for own in by_model.values())
-            size = "/".join(map(amount, sizes)) if are_uneven else amount(part.rows)
+            worse = [name for name in own if _is_worse(own[name], keys, last.task, is_first)]
+            flagged += [
+                (at, 2 + n)
+                for n, (name, metric) in enumerate(figures)
+                if name in worse
+                and _is_worse(own[name], [metric.key], last.task, len(metrics) == 1)
+            ]
+            flag = translate("slice.worse-in" if len(models) > 1 else "slice.worse", models=worse)
+            sizes = (own[name].rows if name in own else 0 for name in models)
+            size = "/".join(map(amount, sizes)) if are_uneven else count(part.rows)
             if column.is_kinds and len(models) == 1:
-                size = "/".join(map(amount, part["fnr"].fraction or ()))
-            rows.append([value, size, *estimates, flag])
+                size = part_of(part["fnr"].fraction)
+            rows.append([value, size, *estimates, flag if worse else ""])
         titles = [name or title(metric, translate) for name, metric in figures]
         is_of_misses = column.is_kinds and len(models) == 1
         header = [
@@ -123,7 +128,7 @@ def _tables(
             *titles,
             "",
         ]
-        body = DisplayTable(header, rows, "<" + ">" * (len(figures) + 1) + "<")
+        body = DisplayTable(header, rows, "<" + ">" * (len(figures) + 1) + "<", flagged=flagged)
         if len(models) > 1:
             metric_name = title(metrics[0], translate)
             heading = translate("slice.title-of", column=where, metric=metric_name)
@@ -188,13 +193,10 @@ def _shown_metrics(
     return list(map(last.metric, keys))
 
 
-def _flag(
-    item: Slice, keys: Sequence[str], task: Task, translate: Translator, *, is_first_table: bool
-) -> str:
+def _is_worse(item: Slice, keys: Sequence[str], task: Task, is_first_table: bool) -> bool:
     """A deficit in one class has no column of its own, so the first table marks it."""
-    is_marked = any(
+    return any(
         as_shown(task, deficit.metric)[0].key in keys
         or (is_first_table and (deficit.label is not None or "roc_auc" not in item.metrics))
         for deficit in item.worse
     )
-    return translate("slice.worse") if is_marked else ""

@@ -1,25 +1,25 @@
 """The tables of one model's metrics, classes and mistakes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from hantei.analyses.evaluation import ModelAnalysis
 from hantei.analyses.findings import majority
-from hantei.errors import InputError
 from hantei.formulas.label_metric import LabelMetric
 from hantei.formulas.lookup import find_metric
 from hantei.formulas.metric import Metric
 from hantei.inputs.labels import Label
-from hantei.language import Translator, amount
+from hantei.language import Translator
+from hantei.presentation.compose.matrix import MOST_IN_TABLE
 from hantei.presentation.document import DisplayTable, Paragraph, Passage, Role, Section
 from hantei.presentation.view import View, shown_metrics
-from hantei.presentation.wording import fraction, interval, number, title, with_interval
+from hantei.presentation.wording import fraction, interval, number, part_of, title, with_interval
+from hantei.uncertainty.estimate import Estimate
 
 #: With more classes than this, a report shows only the weakest few.
 MOST_CLASSES_SHOWN = 15
 _WEAKEST_CLASSES = 10
-_WORST_MISTAKES = 10
 
 
 def remark(metric: Metric, model: ModelAnalysis, translate: Translator) -> str:
@@ -34,10 +34,18 @@ def remark(metric: Metric, model: ModelAnalysis, translate: Translator) -> str:
     return text
 
 
+def reported_metrics(model: ModelAnalysis, view: View, also: Metric | None = None) -> list[Metric]:
+    is_full = view.full or view.explain or view.has_appendices
+    return list(dict.fromkeys([*shown_metrics(model, full=is_full), *([also] if also else [])]))
+
+
 def metrics_section(model: ModelAnalysis, view: View, also: Metric | None = None) -> Section:
     translate, settings = view.translator, model.settings
-    is_full = view.full or view.explain or view.is_illustrated
-    metrics = list(dict.fromkeys([*shown_metrics(model, full=is_full), *([also] if also else [])]))
+    metrics = reported_metrics(model, view, also)
+    estimates = dict(zip(metrics, model.estimates(metrics).values(), strict=True))
+    if view.medium == "paper":
+        table = _paper_table(estimates, model, translate)
+        return Section("overview", [[table]], translate("paper.metrics"))
     rows = [
         [
             title(metric, translate),
@@ -45,16 +53,31 @@ def metrics_section(model: ModelAnalysis, view: View, also: Metric | None = None
             interval(metric, estimate, translate),
             remark(metric, model, translate),
         ]
-        for metric, estimate in zip(metrics, model.estimates(metrics).values(), strict=True)
+        for metric, estimate in estimates.items()
     ]
     has_intervals = settings.intervals != "none"
     level = translate("report.interval", level=settings.confidence) if has_intervals else ""
     passages: list[Passage] = [
         [DisplayTable(["", translate("report.value"), level, ""], rows, "<>><")]
     ]
-    if is_full:
+    if view.full or view.explain or view.has_appendices:
         passages.append([_method_note(model, metrics, translate)])
     return Section("appendix", passages, translate("page.metrics"))
+
+
+def _paper_table(
+    estimates: Mapping[Metric, Estimate], model: ModelAnalysis, translate: Translator
+) -> DisplayTable:
+    rows = []
+    for metric, estimate in estimates.items():
+        name = title(metric, translate, estimate.prevalence)
+        basis = "" if estimate.prevalence else part_of(estimate.fraction)
+        if model.settings.prevalence and metric.uses_prevalence and not estimate.prevalence:
+            name += f" ({translate('report.as-sampled')})"
+        rows.append([name[0].upper() + name[1:], with_interval(metric, estimate, translate), basis])
+    key = "paper.estimate" if model.settings.intervals == "none" else "paper.estimate-ci"
+    header = [translate("paper.measure"), translate(key, level=model.confidence), "n/N"]
+    return DisplayTable(header, rows, "<>>")
 
 
 def _method_note(
@@ -79,7 +102,7 @@ def classes_section(model: ModelAnalysis, view: View) -> Section:
     others = [key for key in keys if key not in leading] if view.full else []
     pairs = [leading, *(others[at : at + 2] for at in range(0, len(others), 2))]
     notes: list[Passage] = []
-    if len(labels) > MOST_CLASSES_SHOWN and not view.full:
+    if len(labels) > MOST_CLASSES_SHOWN and not view.full and view.medium != "workbook":
         labels.sort(
             key=lambda label: np.nan_to_num(model.classes[label][leading[0]].value, nan=np.inf)
         )
@@ -88,7 +111,11 @@ def classes_section(model: ModelAnalysis, view: View) -> Section:
         notes = [[Paragraph(note, "aside")]]
     tables = [[_class_table(model, labels, pair, translate)] for pair in pairs]
     # Where there is no matrix to look at first, this table takes its place.
-    role: Role = "body" if model.summary.matrix else "overview"
+    role: Role = (
+        "body"
+        if len(model.task.labels) <= MOST_IN_TABLE[view.medium] and model.summary.matrix
+        else "overview"
+    )
     return Section(role, [*tables, *notes], translate("page.classes"))
 
 
@@ -106,27 +133,5 @@ def _class_table(
         if estimates[0].fraction:
             header.append("")
             align += "<"
-            columns.append(
-                ["/".join(map(amount, estimate.fraction or ())) for estimate in estimates]
-            )
+            columns.append([part_of(estimate.fraction) for estimate in estimates])
     return DisplayTable(header, list(map(list, zip(*columns, strict=True))), align)
-
-
-def mistakes_sections(model: ModelAnalysis, translate: Translator) -> list[Section]:
-    """Only the place, the labels and the score, since pages get passed around."""
-    if model.source.scan is None or model.summary.predictions is None:
-        return []
-    from hantei.presentation.mistakes import worst_mistakes
-
-    try:
-        columns = worst_mistakes(model, translate, _WORST_MISTAKES).to_pydict()
-    except InputError:  # The rows have changed or gone since, but the rest of the page still holds.
-        return []
-    columns.pop(translate("mistakes.kind"), None)
-    rows = [
-        [f"{cell:.6g}" if isinstance(cell, float) else str(cell) for cell in row]
-        for row in zip(*columns.values(), strict=True)
-    ]
-    align = "".join(">" if name == translate("mistakes.score") else "<" for name in columns)
-    table = DisplayTable(list(columns), rows, align)
-    return [Section("appendix", [[table]], translate("page.mistakes"))] if rows else []

@@ -1,7 +1,7 @@
 """The report on thresholds."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from hantei.analyses.cross_validation import FOLDS
 from hantei.analyses.goals import Constraint
@@ -11,13 +11,15 @@ from hantei.analyses.threshold import ThresholdAnalysis
 from hantei.formulas.lookup import find_label_metric
 from hantei.formulas.metric import Metric
 from hantei.language import Translator
+from hantei.presentation.compose.cutoffs import cutoff_sections
 from hantei.presentation.compose.explanation import explanation_section
 from hantei.presentation.compose.label_thresholds import label_table
 from hantei.presentation.compose.matrix import matrix_sections
+from hantei.presentation.compose.mistakes import mistakes_sections
 from hantei.presentation.compose.opening import checked_sections, finding_list, reading, verdict
-from hantei.presentation.compose.overview import points_table, sliding_overview
+from hantei.presentation.compose.overview import points_section, points_table, scored_overview
 from hantei.presentation.compose.slices import slice_sections
-from hantei.presentation.compose.tables import metrics_section, mistakes_sections
+from hantei.presentation.compose.tables import metrics_section
 from hantei.presentation.document import Bullets, Paragraph, Passage, Section, Slider
 from hantei.presentation.view import View
 from hantei.presentation.wording import number, rule, threshold_text, title, with_interval
@@ -37,29 +39,33 @@ def threshold_sections(
         headline = Paragraph(verdict(result.chosen.analysis, translate), "verdict")
         answer = [[headline], [label_table(result, translate), guarantees]]
     elif chosen:
-        answer = [[Paragraph(_headline(chosen, translate), "verdict"), guarantees]]
+        outcome = Paragraph(verdict(chosen.analysis, translate), live="verdict")
+        answer = [[Paragraph(_headline(chosen, translate), "verdict"), outcome, guarantees]]
+    elif view.is_illustrated:
+        answer = [[Paragraph(translate("point.title"), "verdict"), guarantees]]
     else:
         answer = [[points_table(points, translate)], [guarantees]]
-        if view.is_illustrated:
-            answer.insert(0, [Paragraph(translate("point.title"), "verdict")])
     sections = [
         Section("opening", [[how_read, finding_list(result.findings, translate)]]),
         Section("opening", answer),
     ]
     slider = None
+    if view.is_illustrated and not result.has_one_point:
+        sections.append(points_section(points, translate)._replace(role="overview"))
     if view.is_illustrated and not result.by_label:
         initial = chosen.analysis if chosen else None
-        overview, slider = sliding_overview(result, result.overall, initial, points, view)
-        sections += overview + (mistakes_sections(initial, translate) if initial else [])
+        overview, slider = scored_overview(result, result.overall, initial, points, view)
+        sections += overview + (mistakes_sections(result, view) if chosen else [])
     elif chosen:
         sections += matrix_sections(chosen.analysis, view)
     if chosen:
         also = None if chosen.money else chosen.objective
         sections.append(metrics_section(chosen.analysis, view, also=also))
         sections += slice_sections({"": chosen.analysis}, view)
+    sections += cutoff_sections(result, view)
     sections += checked_sections(result.overall, translate)
     sections.append(Section("opening", [[_small_print(result, translate)]]))
-    if chosen and (view.explain or view.is_illustrated):
+    if chosen and (view.explain or view.medium == "page"):
         sections.append(explanation_section(chosen.analysis, translate))
     return sections, slider
 
@@ -74,7 +80,7 @@ def _headline(point: OperatingPoint, translate: Translator) -> str:
         called += translate("list.sentences") + translate(
             "point.review", rule=lower, label=task.labels[0]
         )
-    return called + translate("list.sentences") + verdict(point.analysis, translate)
+    return called
 
 
 def _guarantee_lines(result: ThresholdAnalysis, translate: Translator) -> Iterator[str]:
@@ -90,6 +96,8 @@ def _guarantee_lines(result: ThresholdAnalysis, translate: Translator) -> Iterat
             yield translate(key, conditions=conditions, level=result.overall.settings.confidence)
             if result.by_label:
                 yield translate("point.each-label")
+            elif point.guarantees and _reaches_past(point, result.goal.constraints):
+                yield translate("point.one-sided")
         if result.goal.budget is not None and not result.by_label:
             called = point.analysis.estimate(find_label_metric("selection_rate"))
             rows, of = called.fraction or (math.nan, math.nan)
@@ -100,6 +108,15 @@ def _guarantee_lines(result: ThresholdAnalysis, translate: Translator) -> Iterat
             yield from _money_lines(point, point.money, translate)
         elif point.objective:
             yield _cross_validation_line(point, point.objective, translate)
+
+
+def _reaches_past(point: OperatingPoint, constraints: Sequence[Constraint]) -> bool:
+    """Whether an interval seems to contradict what is promised."""
+    return any(
+        not math.isnan(end) and not condition.holds(end)
+        for condition, metric in constraints
+        for end in (point.analysis.estimate(metric).low, point.analysis.estimate(metric).high)
+    )
 
 
 def _money_lines(point: OperatingPoint, money: Money, translate: Translator) -> Iterator[str]:

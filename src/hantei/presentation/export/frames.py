@@ -1,14 +1,17 @@
 """Analyses as tables in long form, and as one flat dictionary."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
+import pyarrow as pa
 
 from hantei.analyses.comparison import ComparisonAnalysis
+from hantei.analyses.cutoffs import CUTOFF_METRICS
 from hantei.analyses.evaluation import ModelAnalysis
 from hantei.analyses.threshold import ThresholdAnalysis
+from hantei.counts.cells import Counts
 from hantei.errors import InputError
 from hantei.formulas.lookup import find_label_metric
 from hantei.inputs.arrays import Array, ArrayLike
@@ -134,3 +137,18 @@ def _curves(analysis: Analysis) -> dict[str, Array]:
             part.update({key: find_label_metric(key)(counts).value for key in _CURVE_METRICS})
             parts.append(part)
     return {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
+
+
+def cutoff_table(cutoffs: Sequence[ModelAnalysis]) -> pa.Table:
+    rows = []
+    for model in cutoffs:
+        cells = model.summary.positive_counts.four
+        kind = float if model.summary.design.is_weighted else int
+        row = {
+            "threshold": model.task.threshold,
+            **dict(zip(Counts._fields, map(kind, cells), strict=False)),
+        }
+        for key, estimate in model.estimates(list(map(model.metric, CUTOFF_METRICS))).items():
+            row |= {key: estimate.value, f"{key}_low": estimate.low, f"{key}_high": estimate.high}
+        rows.append(row)
+    return pa.Table.from_pylist(rows)

@@ -7,6 +7,7 @@ from typing import TypeAlias
 from hantei.analyses.calibration import NetBenefit, Reliability
 from hantei.analyses.comparison import ComparisonAnalysis
 from hantei.analyses.cross_validation import FOLDS
+from hantei.analyses.cutoffs import CUTOFF_METRICS
 from hantei.analyses.evaluation import ModelAnalysis
 from hantei.analyses.findings import Finding
 from hantei.analyses.gate import Check
@@ -232,6 +233,16 @@ def _thresholds(result: ThresholdAnalysis, translate: Translator) -> JsonObject:
         "findings": _findings(result.findings, translate),
         "choices": [_choice(point, translate) for point in result.points],
         "by_label": {str(p.analysis.task.positive): _choice(p, translate) for p in result.by_label},
+        "table": [_cutoff(model, translate) for model in result.cutoffs],
+    }
+
+
+def _cutoff(model: ModelAnalysis, translate: Translator) -> JsonObject:
+    metrics = model.estimates(list(map(model.metric, CUTOFF_METRICS)))
+    return {
+        "threshold": _finite(model.task.threshold),
+        **_matrix(model.summary.matrix),
+        "metrics": _estimates(metrics, translate),
     }
 
 

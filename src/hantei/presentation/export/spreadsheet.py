@@ -2,6 +2,7 @@
 
 import csv
 import io
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -52,15 +53,24 @@ def as_xlsx(columns: dict[str, Column], translate: Translator) -> bytes:
         sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
         for at, (name, text) in enumerate(columns.items()):
             is_numeric = _are_numbers(text)
-            sheet.write_string(0, at, name, bold)
+            write_text(sheet, 0, at, name, bold)
             for row, cell in enumerate(text.to_pylist(), 1):
                 if cell is not None and is_numeric:
                     sheet.write_number(row, at, float(cell))
                 elif cell is not None:
-                    sheet.write_string(row, at, _fitted(cell, translate))
+                    write_text(sheet, row, at, _fitted(cell, translate))
         sheet.freeze_panes(1, 0)
         sheet.autofit()
     return content.getvalue()
+
+
+def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
+    """It is never a formula, a number or a link."""
+    # XlsxWriter would take such a text for the XML of rich text.
+    if text.startswith("<r>") and text.endswith("</r>"):
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *filter(None, [style]))
+    else:
+        sheet.write_string(row, column, text, style)
 
 
 def _are_numbers(text: Column) -> bool:

@@ -1,1 +1,1 @@
-"""Figures of an analysis, in Matplotlib. No setting of Matplotlib's is changed."""
+"""Each figure, as the data of a `Chart`."""

@@ -1,54 +1,41 @@
 """The figures by their names."""
 
-import functools
 from collections.abc import Callable
-
-from matplotlib.axes import Axes
 
 from hantei.analyses.threshold import ThresholdAnalysis
 from hantei.errors import InputError
-from hantei.language import Translator
-from hantei.presentation.document import Drawing
-from hantei.presentation.figures import curves, intervals, matrix, probabilities
+from hantei.presentation.chart import Chart, Heatmap
+from hantei.presentation.figures import curves, intervals, matrix, probabilities, scores
 from hantei.presentation.figures.trend import trend
 from hantei.presentation.view import Analysis, FigureSubject, View, models_of
 
-
-def _figures(
-    view: View, column: str | None, metric: str | None
-) -> dict[str, Callable[[FigureSubject, Translator, Axes], Axes]]:
-    return {
-        "calibration": probabilities.calibration,
-        "confusion": functools.partial(matrix.confusion, rows=view.rows),
-        "decision_curve": probabilities.decision_curve,
-        "det": curves.det,
-        "differences": intervals.differences,
-        "gains": curves.gains,
-        "precision_recall": curves.precision_recall,
-        "roc": curves.roc,
-        "scores": curves.scores,
-        "slices": functools.partial(intervals.slices, column=column),
-        "thresholds": curves.thresholds,
-        "trend": functools.partial(trend, column=column, metric=metric),
-    }
+_CHARTS: dict[str, Callable[..., Chart]] = {
+    "calibration": probabilities.calibration,
+    "decision_curve": probabilities.decision_curve,
+    "det": curves.det,
+    "differences": intervals.differences,
+    "gains": curves.gains,
+    "precision_recall": curves.precision_recall,
+    "roc": curves.roc,
+    "scores": scores.scores,
+    "slices": intervals.slices,
+    "thresholds": scores.thresholds,
+    "trend": trend,
+}
 
 
-def drawing(
-    name: str,
-    subject: FigureSubject,
-    view: View,
-    column: str | None = None,
-    metric: str | None = None,
-) -> Drawing:
-    figures = _figures(view, column, metric)
-    if name not in figures:
-        raise InputError("unknown-plot", plot=name, plots=list(figures))
-    return functools.partial(figures[name], subject, view.of(subject).translator)
+def figure_of(name: str, subject: FigureSubject, view: View, **options: str) -> Chart | Heatmap:
+    translate = view.of(subject).translator
+    if name == "confusion":
+        return matrix.confusion(subject, translate, rows=view.rows)
+    if name not in _CHARTS:
+        raise InputError("unknown-plot", plot=name, plots=sorted([*_CHARTS, "confusion"]))
+    return _CHARTS[name](subject, translate, **options)
 
 
-def named_drawing(analysis: Analysis, view: View) -> Drawing:
+def named_figure(analysis: Analysis, view: View) -> Chart | Heatmap:
     """The figure that the view names or, if it names none, the one that says most."""
-    return drawing(_default_plot(analysis) if view.plot is None else view.plot, analysis, view)
+    return figure_of(_default_plot(analysis) if view.plot is None else view.plot, analysis, view)
 
 
 def _default_plot(analysis: Analysis) -> str:

@@ -1,51 +1,55 @@
-"""Figures of estimates with their intervals."""
+"""Figures of estimates with their intervals, one to a row."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from matplotlib.axes import Axes
+import numpy as np
 
 from hantei.analyses.comparison import ComparisonAnalysis
 from hantei.analyses.slices import as_shown, leading_key, name_of, worst_first
 from hantei.errors import InputError
 from hantei.inputs.columns import check_known
 from hantei.language import Translator, amount
+from hantei.presentation.chart import Axis, Chart, Series
 from hantei.presentation.figures.style import (
-    COLOURS,
-    REFERENCE,
-    axes,
-    finish,
-    legend_label,
-    percent_ticks,
+    curve,
+    limits_around,
+    points,
+    reference,
+    segments,
     short,
+    short_names,
 )
-from hantei.presentation.view import MOST_SLICES_DRAWN, FigureSubject, compared_metrics, models_of
+from hantei.presentation.view import (
+    MOST_SLICES_DRAWN,
+    FigureSubject,
+    compared_metrics,
+    models_of,
+    slices_of,
+)
 from hantei.presentation.wording import title
 from hantei.uncertainty.estimate import Estimate
 
-_MARKERS = "osD^v"
 
-
-def _whiskers(ax: Axes, estimates: Mapping[float, Estimate], style: int, name: str) -> None:
+def _whiskers(estimates: Mapping[float, Estimate], number: int, name: str) -> list[Series]:
     """Each estimate at its height."""
-    heights, colour = list(estimates), COLOURS[style % len(COLOURS)]
-    lows = [estimate.low for estimate in estimates.values()]
-    highs = [estimate.high for estimate in estimates.values()]
-    ax.hlines(heights, lows, highs, colour, linewidth=1.8)
-    ax.plot(
-        [estimate.value for estimate in estimates.values()],
-        heights,
-        _MARKERS[style % len(_MARKERS)],
-        color=colour,
-        markersize=5.5,
-        label=legend_label(name) if name and estimates else "_",
-    )
+    if not estimates:
+        return []
+    heights = list(estimates)
+    value, low, high = np.array([(e.value, e.low, e.high) for e in estimates.values()]).T
+    return [
+        curve(segments(low, high), segments(heights, heights), number)._replace(dashes="solid"),
+        points(value, heights, number, name),
+    ]
 
 
-def _name_rows(ax: Axes, names: list[str], room_above: float = 0) -> None:
-    ax.set_yticks(range(len(names)), names, fontsize="small")
-    ax.set_ylim(len(names) - 0.4, -0.6 - room_above)
-    ax.tick_params(axis="y", length=0)
-    ax.locator_params(axis="x", nbins=5)
+def _forest(series: list[Series], names: Sequence[str], across: str, *, is_percent: bool) -> Chart:
+    x = Axis(across, limits_around(*(own.x for own in series)), is_percent)
+    y = Axis("", _heights(names), ticks=dict(enumerate(names)))
+    return Chart(x, y, series, shape="rows")
+
+
+def _heights(rows: Sequence[object]) -> tuple[float, float]:
+    return len(rows) - 0.5, -0.5
 
 
 def _dodge(number: int, models: int) -> float:
@@ -56,14 +60,13 @@ def _dodge(number: int, models: int) -> float:
 def slices(
     subject: FigureSubject,
     translate: Translator,
-    ax: Axes | None,
     *,
     metric: str | None = None,
     column: str | None = None,
-) -> Axes:
+) -> Chart:
     models = models_of(subject)
     *_, last = models.values()
-    items = [item for item in last.slices if column in (None, item.column)]
+    items = slices_of(models, column)
     if column is not None and last.slices:
         check_known([column], dict.fromkeys(item.column for item in last.slices))
     if not items:
@@ -72,61 +75,58 @@ def slices(
         as_shown(last.task, deficit.metric)[0].key
         for item in items
         for deficit in item.worse
-        if deficit.label is None
+        if deficit.label is None and last.has(deficit.metric)
     ]
     shown = last.metric(metric or next(iter(flagged), leading_key(items[0])))
     is_ordered = all(own.is_ordered for own, _ in last.slicings if column in (None, own.name))
     if not (is_ordered and len(items) <= MOST_SLICES_DRAWN) and (metric or is_ordered):
         items = worst_first(items, shown)
     items = items[:MOST_SLICES_DRAWN]
-    ax = axes(ax)
+    series = []
     if len(models) == 1:
-        for style, is_worse in enumerate((False, True)):
+        for number, is_worse in enumerate((False, True)):
             rows = {
                 float(at): item[shown.key]
                 for at, item in enumerate(items)
                 if item.flagged == is_worse
             }
             name = translate("plot.worse") if is_worse else short(next(iter(models)))
-            _whiskers(ax, rows, style, name)
+            series += _whiskers(rows, number, name)
         overall = float(shown.ratio(last.summary).value)
-        ax.axvline(overall, label=translate("plot.overall"), **REFERENCE)
+        series.append(reference([overall, overall], _heights(items), translate("plot.overall")))
     else:
         row_of = {(item.column, item.value): at for at, item in enumerate(items)}
-        for number, (name, model) in enumerate(models.items()):
+        for number, (name, model) in enumerate(
+            zip(short_names(models), models.values(), strict=True)
+        ):
             rows = {
                 row_of[part.column, part.value] + _dodge(number, len(models)): part[shown.key]
                 for part in model.slices
                 if (part.column, part.value) in row_of and model.has(shown.key)
             }
-            _whiskers(ax, rows, number, short(name))
-    names = [f"{short(translate(name_of(item)))} ({amount(item.rows)})" for item in items]
-    _name_rows(ax, names, room_above=len(items) / 7)
-    if shown.is_rate:
-        ax.xaxis.set_major_formatter(percent_ticks())
-    return finish(ax, title(shown, translate), "", "best", grid="x")
+            series += _whiskers(rows, number, name)
+    names = short_names(translate(name_of(item)) for item in items)
+    names = [f"{name} ({amount(item.rows)})" for name, item in zip(names, items, strict=True)]
+    return _forest(series, names, title(shown, translate), is_percent=shown.is_rate)
 
 
-def differences(subject: FigureSubject, translate: Translator, ax: Axes | None) -> Axes:
+def differences(subject: FigureSubject, translate: Translator) -> Chart:
     if not isinstance(subject, ComparisonAnalysis):
         raise InputError("nothing-to-draw")
-    ax = axes(ax)
-    candidates = subject.candidates
+    baseline, *candidates = short_names(subject.models)
     # Only metrics in which a rise is a gain stand beside the verdict's.
     metrics = compared_metrics(subject, full=False)
     metrics = [metric for metric in metrics if metric.direction > 0 or metric == subject.primary]
+    metrics = [metric for metric in metrics if metric.bounds[1] <= 1 or metric == subject.primary]
     if subject.first.task.terms == "inspection" and subject.has("fnr"):
         metrics = list(dict.fromkeys([subject.primary, *map(subject.metric, ("fnr", "fpr"))]))
-    for number, (name, found) in enumerate(subject.differences(metrics).items()):
+    series = [reference([0, 0], _heights(metrics))]
+    for number, found in enumerate(subject.differences(metrics).values()):
         rows = {
             at + _dodge(number, len(candidates)): difference for at, difference in enumerate(found)
         }
-        _whiskers(ax, rows, number + 1, short(name) if len(candidates) > 1 else "")
-    ax.axvline(0, **REFERENCE)
-    ax.update_datalim([(0, 0)])
-    ax.autoscale_view(scaley=False)
-    _name_rows(ax, [title(metric, translate) for metric in metrics])
-    if all(metric.is_rate for metric in metrics):
-        ax.xaxis.set_major_formatter(percent_ticks())
-    model = short(candidates[0]) if len(candidates) == 1 else translate("mistakes.model")
-    return finish(ax, f"{model} − {short(subject.baseline)}", "", "best", grid="x")
+        series += _whiskers(rows, number + 1, candidates[number] if len(candidates) > 1 else "")
+    model = candidates[0] if len(candidates) == 1 else translate("mistakes.model")
+    names = [title(metric, translate) for metric in metrics]
+    are_rates = all(metric.is_rate for metric in metrics)
+    return _forest(series, names, f"{model} − {baseline}", is_percent=are_rates)

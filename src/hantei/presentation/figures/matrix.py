@@ -5,24 +5,23 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.colors import PowerNorm
 
 from hantei.analyses.threshold import ThresholdAnalysis
 from hantei.arithmetic import divide
 from hantei.counts.cells import Cells
 from hantei.errors import InputError
-from hantei.inputs.arrays import Array
 from hantei.inputs.labels import Label
 from hantei.language import Translator, amount, percent
-from hantei.presentation.figures.style import axes, finish, percent_ticks, short
+from hantei.presentation.chart import Axis, Heatmap
+from hantei.presentation.figures.style import short_names
 from hantei.presentation.view import FigureSubject, MatrixRows, models_of
 
 #: The most classes whose matrix is drawn, and the most whose cells are written in.
 MOST_DRAWN = 200
 MOST_WRITTEN_IN = 15
 _MOST_WITH_PERCENT_SIGNS = 6
-_MOST_TICKS = 34
+_MOST_TICKS = 30
+_LONGEST_TICK = 24
 _CELL_NAMES = ("tn", "fp", "fn", "tp")
 
 
@@ -35,53 +34,33 @@ class LabelledCells(NamedTuple):
 def confusion(
     subject: FigureSubject | LabelledCells,
     translate: Translator,
-    ax: Axes | None,
     *,
     shares: bool = False,
     rows: MatrixRows = "truth",
-) -> Axes:
+) -> Heatmap:
     matrix = subject if isinstance(subject, LabelledCells) else _matrix_of(subject)
     size = len(matrix.labels)
     if size > MOST_DRAWN:
         raise InputError("too-many-to-draw", classes=size, most=MOST_DRAWN)
-    ax = axes(ax)
     counts = matrix.cells.dense()
     share = divide(counts, counts.sum(axis=1, keepdims=True))
-    is_written_in = size <= MOST_WRITTEN_IN
-    # Among many classes each mix-up is a small share, which a root scale keeps visible.
-    norm = PowerNorm(1 if is_written_in else 0.4, 0, 1)
-    image = ax.imshow(
-        share if rows == "truth" else share.T, cmap="Blues", norm=norm, interpolation="none"
-    )
-    colour_bars = []
-    if is_written_in:
-        fontsize = min(12, 380 / size / max(len(amount(counts.max())), 3))
-        for (truth, pred), count in np.ndenumerate(counts):
-            text = _share_text(share[truth, pred], size) if shares else amount(count)
-            if matrix.has_positive and pred < size:
-                text += "\n" + translate(f"cell.{_CELL_NAMES[2 * truth + pred]}")
-            x, y = (pred, truth) if rows == "truth" else (truth, pred)
-            colour = _text_colour(share[truth, pred], count)
-            ax.text(x, y, text, ha="center", va="center", color=colour, fontsize=fontsize)
-    else:
-        ticks = [0, 0.01, 0.05, 0.2, 0.5, 1]
-        name = translate("plot.share-of-class")
-        bar = ax.figure.colorbar(
-            image, ax=ax, shrink=0.8, label=name, ticks=ticks, format=percent_ticks()
-        )
-        colour_bars.append(bar.ax)
-    labels = list(map(translate.label, matrix.labels))
+    texts = {}
+    for (truth, pred), count in np.ndenumerate(counts) if size <= MOST_WRITTEN_IN else ():
+        text = _share_text(share[truth, pred], size) if shares else amount(count)
+        if matrix.has_positive and pred < size:
+            text += "\n" + translate(f"cell.{_CELL_NAMES[2 * truth + pred]}")
+        texts[(truth, pred) if rows == "truth" else (pred, truth)] = text
+    labels = short_names(map(translate.label, matrix.labels), _LONGEST_TICK)
     answers = [*labels, translate("matrix.undecided")][: matrix.cells.width]
-    if rows == "truth":
-        _name_classes(ax, answers, labels, is_written_in)
-    else:
-        _name_classes(ax, labels, answers, is_written_in)
-    across, down = translate("plot.predicted"), translate("plot.actual")
+    x = _class_axis(translate("plot.predicted"), answers)
+    y = _class_axis(translate("plot.actual"), labels)
     if rows != "truth":
-        across, down = down, across
-    if shares and is_written_in and size > _MOST_WITH_PERCENT_SIGNS:
-        down += " (%)"
-    return finish(ax, across, down, grid=None, extra=colour_bars)
+        x, y, share = y, x, share.T
+    if shares and texts and size > _MOST_WITH_PERCENT_SIGNS:
+        y = y._replace(title=f"{y.title} (%)")
+    return Heatmap(
+        x, y._replace(limits=y.limits[::-1]), share, texts, translate("plot.share-of-class")
+    )
 
 
 def _matrix_of(subject: FigureSubject) -> LabelledCells:
@@ -100,28 +79,6 @@ def _share_text(share: float, classes: int) -> str:
     return percent(share) if classes <= _MOST_WITH_PERCENT_SIGNS else f"{100 * share:.0f}"
 
 
-def _text_colour(share: float, count: Array) -> str:
-    if share > 0.55:
-        return "white"
-    return "#222222" if count else "#9aa0a6"
-
-
-def _name_classes(
-    ax: Axes, across: Sequence[Label], down: Sequence[Label], is_written_in: bool
-) -> None:
-    def ticked(labels: Sequence[Label]) -> tuple[range, list[str]]:
-        ticks = range(0, len(labels), math.ceil(len(labels) / _MOST_TICKS))
-        return ticks, [short(labels[at]) for at in ticks]
-
-    fontsize = 10 if is_written_in else 6.5
-    ax.set_yticks(*ticked(down), fontsize=fontsize)
-    ticks, names = ticked(across)
-    if sum(len(name.encode()) + 1 for name in names) <= 40:
-        ax.set_xticks(ticks, names, fontsize=fontsize)
-    elif is_written_in:
-        ax.set_xticks(
-            ticks, names, fontsize=fontsize, rotation=40, ha="right", rotation_mode="anchor"
-        )
-    else:
-        ax.set_xticks(ticks, names, fontsize=fontsize, rotation=90)
-    ax.tick_params(length=0 if is_written_in else 2)
+def _class_axis(title: str, names: Sequence[str]) -> Axis:
+    ticks = range(0, len(names), math.ceil(len(names) / _MOST_TICKS))
+    return Axis(title, (-0.5, len(names) - 0.5), ticks={at: names[at] for at in ticks})

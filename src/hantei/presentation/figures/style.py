@@ -1,107 +1,93 @@
-"""What all figures share: colours, axes, and text that stays as typed."""
+"""What all figures share: colours, axes, reference lines and short names."""
 
-import functools
-import importlib.util
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any, Literal, TypeAlias
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable
 
-from matplotlib.axes import Axes
-from matplotlib.text import Text
-from matplotlib.ticker import Formatter, FuncFormatter
+import numpy as np
+from rich.cells import cell_len, chop_cells
 
+from hantei.inputs.arrays import Array, ArrayLike
+from hantei.presentation.chart import Axis, Dashes, Series
 from hantei.presentation.document import visible
-
-#: Keyword arguments of Matplotlib's.
-Style: TypeAlias = dict[str, Any]
 
 # Okabe and Ito's palette, which stays distinct with any common colour blindness.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#222222")
-DASHES = ("-", (0, (5, 1.5)), (0, (1, 1)))
+INK = COLOURS[-1]
 GREY = "#707780"
-REFERENCE: Style = {"color": GREY, "linestyle": (0, (4, 3)), "linewidth": 1}
-SIZE = (5.2, 4.4)
-_LONGEST_LABEL = 40
+UNIT_LIMITS = (-0.02, 1.02)
+_DASHES: tuple[Dashes, ...] = ("solid", "dashed", "dotted")
+_BAND_OPACITY = 0.16
+#: In the columns of a terminal, where a kanji takes two.
+_LONGEST_NAME = 34
 
 
-def line_style(number: int) -> Style:
-    return {
-        "color": COLOURS[number % len(COLOURS)],
-        "linestyle": DASHES[number // len(COLOURS) % len(DASHES)],
-        "linewidth": 1.8,
-    }
+def curve(x: ArrayLike, y: ArrayLike, number: int, label: str = "") -> Series:
+    """In the colour and the dashes that tell it from the curves of other numbers."""
+    turn, colour = divmod(number, len(COLOURS))
+    points = np.asarray(x, float), np.asarray(y, float)
+    return Series(*points, COLOURS[colour], label, dashes=_DASHES[turn % len(_DASHES)])
 
 
-def axes(ax: Axes | None) -> Axes:
-    if isinstance(ax, Axes):
-        return ax
-    if ax is not None:
-        raise TypeError(f"ax should be Matplotlib's Axes, not {ax!r}. Give other options by name.")
-    from matplotlib import pyplot
-
-    return pyplot.subplots(figsize=SIZE, layout="constrained")[1]
+def reference(x: ArrayLike, y: ArrayLike, label: str = "") -> Series:
+    return curve(x, y, 0, label)._replace(colour=GREY, dashes="dashed", width=1)
 
 
-def percent_ticks() -> Formatter:
-    return FuncFormatter(lambda share, _: f"{100 * share:.6g}%")
+def band(x: Array, low: ArrayLike, high: ArrayLike, number: int, label: str = "") -> Series:
+    outline = curve(np.append(x, x[::-1]), np.append(low, high[::-1]), number, label)
+    return outline._replace(kind="area", opacity=_BAND_OPACITY)
 
 
-def unit_square(ax: Axes) -> None:
-    ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
-    ax.xaxis.set_major_formatter(percent_ticks())
-    ax.yaxis.set_major_formatter(percent_ticks())
+def points(x: ArrayLike, y: ArrayLike, number: int, label: str = "") -> Series:
+    return curve(x, y, number, label)._replace(
+        kind="squares" if number % 2 else "circles", width=5.5
+    )
+
+
+def segments(starts: ArrayLike, ends: ArrayLike) -> Array:
+    """One coordinate of many separate lines."""
+    return np.column_stack([starts, ends, np.full(len(starts), np.nan)]).ravel()
+
+
+def steps(x: Array, y: Array) -> tuple[Array, Array]:
+    """A line that keeps each `y` until the next `x`."""
+    return x.repeat(2)[1:], y.repeat(2)[:-1]
+
+
+def share_axis(title: str) -> Axis:
+    return Axis(title, UNIT_LIMITS, is_percent=True)
+
+
+def limits_around(*values: ArrayLike) -> tuple[float, float]:
+    """With a margin. What is infinite, or too large to subtract, lies outside."""
+    every = np.concatenate([np.ravel(own).astype(float) for own in values])
+    finite = every[np.abs(every) < 1e300]
+    low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 1.0)
+    margin = max((high - low) / 25, abs(high) * 1e-9) if high > low else max(abs(high) / 20, 0.05)
+    return low - margin, high + margin
+
+
+def short_names(labels: Iterable[object], most: int = _LONGEST_NAME) -> list[str]:
+    """Long ones lose the start that all share, and then their middle. They stay distinct."""
+    names = [visible(str(label)) for label in labels]
+    if max(map(cell_len, names), default=0) <= most:
+        return names
+    whole_words = re.match(r".*[\W_]", os.path.commonprefix([name[:-1] for name in names]))  # noqa: RUF071
+    if len(names) > 1 and whole_words and whole_words.end() > 2:
+        names = ["…" + name[whole_words.end() :] for name in names]
+    names = [_without_middle(name, most) for name in names]
+    uses = Counter(names)
+    return [name if uses[name] == 1 else f"{name} [{n}]" for n, name in enumerate(names, 1)]
 
 
 def short(label: object) -> str:
-    text = visible(str(label))
-    return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
+    (name,) = short_names([label])
+    return name
 
 
-@functools.cache
-def japanese_font() -> Path:
-    """IPAexGothic. Importing its package would change Matplotlib's settings."""
-    spec = importlib.util.find_spec("matplotlib_fontja")
-    if spec is None or spec.origin is None:
-        raise ModuleNotFoundError("No module named 'matplotlib_fontja'")
-    return Path(spec.origin).parent / "fonts" / "ipaexg.ttf"
-
-
-def needs_japanese_font(text: str) -> bool:
-    return any(char >= "\u2e80" or "\u2460" <= char <= "\u24ff" for char in text)
-
-
-def finish(
-    ax: Axes,
-    x: str,
-    y: str,
-    legend: Literal["best", "lower right", "upper right"] | None = None,
-    *,
-    grid: Literal["both", "x"] | None = "both",
-    extra: Sequence[Axes] = (),
-) -> Axes:
-    ax.set(xlabel=x, ylabel=y)
-    if grid:
-        ax.grid(axis=grid, color="#e6e8eb", linewidth=0.8)
-        ax.set_axisbelow(True)
-        ax.spines[["top", "right"]].set_visible(False)
-    named = [
-        artist for artist in (*ax.lines, *ax.patches) if not str(artist.get_label()).startswith("_")
-    ]
-    if legend and named:
-        box = ax.legend(
-            handles=named, loc=legend, fontsize="small", framealpha=0.85, edgecolor="none"
-        )
-        for text in box.get_texts():
-            text.set_text(text.get_text().removeprefix("\u200b"))
-    for text in (text for panel in (ax, *extra) for text in panel.findobj(Text)):
-        text.set(parse_math=False, usetex=False)
-        if needs_japanese_font(text.get_text()):
-            font = text.get_fontproperties().copy()
-            font.set_file(japanese_font())
-            text.set_fontproperties(font)
-    return ax
-
-
-def legend_label(text: str) -> str:
-    """A legend would pass over a label that starts with an underscore. `finish` undoes this."""
-    return "\u200b" + text
+def _without_middle(name: str, most: int) -> str:
+    if cell_len(name) <= most:
+        return name
+    start, end = (chop_cells(text[:most], (most - 1) // 2)[0] for text in (name, name[::-1]))
+    return f"{start}…{end[::-1]}"

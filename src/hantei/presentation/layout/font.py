@@ -1,9 +1,23 @@
-"""A page's Japanese characters as an embedded font, for a machine that has none with them."""
+"""The Japanese font: for Matplotlib, and embedded in a page for a machine that has none."""
 
 import base64
+import functools
+import importlib.util
 import io
+from pathlib import Path
 
-from hantei.presentation.figures.style import japanese_font, needs_japanese_font
+
+@functools.cache
+def japanese_font() -> Path:
+    """IPAexGothic. Importing its package would change Matplotlib's settings."""
+    spec = importlib.util.find_spec("matplotlib_fontja")
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError("No module named 'matplotlib_fontja'")
+    return Path(spec.origin).parent / "fonts" / "ipaexg.ttf"
+
+
+def needs_japanese_font(text: str) -> bool:
+    return any(char >= "\u2e80" or "\u2460" <= char <= "\u24ff" for char in text)
 
 
 def font_face(text: str) -> str:

@@ -11,7 +11,7 @@ from hantei.presentation.document import visible
 @functools.cache
 def templates() -> jinja2.Environment:
     def shown(value: object) -> object:
-        return visible(value) if type(value) is str else value
+        return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
     loader = jinja2.PackageLoader("hantei.presentation.layout")
     environment = jinja2.Environment(

@@ -9,16 +9,39 @@ from hantei.presentation.document import (
     Bullets,
     Definitions,
     DisplayTable,
+    Document,
     Figure,
     KeyFigures,
     Matrix,
     Paragraph,
+    Part,
     PlainPart,
+    Role,
     Section,
 )
 
 #: The columns of a terminal.
 WIDTH = 80
+_RANK_OF_TONE = {"verdict": 0, "aside": 4}
+
+
+def parts_in(document: Document, role: Role) -> list[Part]:
+    return [part for section in document.sections if section.role == role for part in section.parts]
+
+
+def verdict_first(parts: list[Part]) -> list[Part]:
+    """And the small print last."""
+
+    def rank(part: Part) -> int:
+        if isinstance(part, Paragraph):
+            return 1 if part.live and part.tone == "plain" else _RANK_OF_TONE.get(part.tone, 2)
+        return 3 if isinstance(part, Bullets) and part.warning else 2
+
+    return sorted(parts, key=rank)
+
+
+def opening_of(document: Document) -> list[Part]:
+    return [*parts_in(document, "requirements"), *verdict_first(parts_in(document, "opening"))]
 
 
 def plain_passages(sections: Iterable[Section], translate: Translator) -> Iterator[list[PlainPart]]:
@@ -33,17 +56,20 @@ def plain_passages(sections: Iterable[Section], translate: Translator) -> Iterat
                         entry = translate("explain.entry", name=name, meaning=meaning)
                         yield [Paragraph(entry), Bullets([worked])]
                 elif isinstance(part, Matrix):
-                    plain.append(_matrix_table(part))
+                    plain.append(matrix_table(part, WIDTH, names_cells=True))
                 elif not isinstance(part, Figure | KeyFigures):
                     plain.append(part)
             yield plain
             plain = []
 
 
-def _matrix_table(matrix: Matrix) -> DisplayTable:
-    """With the fullest headings that fit a terminal."""
+def matrix_table(matrix: Matrix, width: float, *, names_cells: bool = False) -> DisplayTable:
+    """With the fullest headings that fit so many characters."""
     texts = [
-        [f"{cell.text} {cell.name.upper()}" if cell.name else cell.text for cell in row]
+        [
+            f"{cell.text} {cell.name.upper()}" if cell.name and names_cells else cell.text
+            for cell in row
+        ]
         for row in matrix.cells
     ]
 
@@ -60,7 +86,7 @@ def _matrix_table(matrix: Matrix) -> DisplayTable:
         table(across, down, names_axes=True),
         table([*numbers[: len(across)], *across[len(down) :]], numbered, names_axes=True),
     ]
-    return next((table for table in tables if _width(table) <= WIDTH), min(tables, key=_width))
+    return next((table for table in tables if _width(table) <= width), min(tables, key=_width))
 
 
 def _width(table: DisplayTable) -> int:

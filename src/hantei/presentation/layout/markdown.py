@@ -9,7 +9,14 @@ from hantei.presentation.layout.linear import plain_passages
 _MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=www)\.|:(?=[/a-z+])")
 # In bytes. GitHub takes 65,536 characters, and a workflow may add a few of its own.
 _LONGEST_COMMENT = 64_000
-_TONES = {"plain": "{}", "verdict": "### {}", "heading": "**{}**", "aside": "<sub>{}</sub>"}
+_TONES = {
+    "plain": "{}",
+    "verdict": "### {}",
+    "heading": "**{}**",
+    "passed": "**{}**",
+    "failed": "**{}**",
+    "aside": "<sub>{}</sub>",
+}
 
 
 def escaped(text: str) -> str:

@@ -4,7 +4,6 @@ import base64
 import warnings
 from collections.abc import Iterator
 
-from hantei.errors import InputError
 from hantei.presentation.document import Document, Figure
 from hantei.presentation.layout.html import templates
 from hantei.presentation.layout.images import as_image
@@ -23,10 +22,7 @@ def _pictures(document: Document) -> Iterator[tuple[str, str, str]]:
     """As PNG, since viewers strip SVG from a notebook that they do not trust."""
     for section in document.sections:
         for figure in (part for part in section.parts if isinstance(part, Figure)):
-            try:
-                with warnings.catch_warnings():
-                    warnings.filterwarnings("ignore", "Glyph")
-                    png = as_image(figure.draw, "png", _SCREEN_DPI)
-            except InputError:  # The data does not allow it.
-                continue
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Glyph")
+                png = as_image(figure.chart, "png", _SCREEN_DPI)
             yield section.title, section.caption, base64.b64encode(png).decode()
