@@ -27,6 +27,8 @@ def figure(value: float) -> str:
         return "∞" if value > 0 else "-∞"
     if abs(value) >= 10:
         return f"{value:,.1f}"
+    if abs(value) >= 2:
+        return f"{value:.2f}"
     return f"{value:.{_decimals(round(min(abs(value), abs(1 - value)), 12), 3)}f}"
 
 

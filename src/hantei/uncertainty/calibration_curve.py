@@ -48,19 +48,23 @@ def calibration_curve(summary: Summary, estimation: Estimation) -> CalibrationCu
         limits = evidence.limits(estimation.confidence)
         return CalibrationCurve(scipy.special.expit(log_odds), evidence.share, *limits, False)
 
-    knots = _knots(log_odds, mass)
-    coefficients, covariance = _firth_fit(_spline_basis(log_odds, knots), mass)
     lowest, highest = scipy.special.expit(log_odds[[0, -1]])
     grid = np.union1d(
         np.linspace(log_odds[0], log_odds[-1], _POINTS),
         scipy.special.logit(np.linspace(lowest, highest, _POINTS)),
     )
-    basis = _spline_basis(grid, knots)
-    variance = effect * np.einsum("ij,jk,ik->i", basis, covariance, basis)
-    half = normal_quantile(estimation.confidence) * np.sqrt(np.maximum(variance, 0))
-    fitted = basis @ coefficients
+    reach = normal_quantile(estimation.confidence) * np.sqrt(effect)
+    fits, lows, highs = [], [], []
+    # A spline with more knots has less bias, so the band holds its limits too.
+    for knots in _knots(log_odds, mass):
+        coefficients, covariance = _firth_fit(_spline_basis(log_odds, knots), mass)
+        basis = _spline_basis(grid, knots)
+        variance = np.einsum("ij,jk,ik->i", basis, covariance, basis).clip(0)
+        fits.append(basis @ coefficients)
+        lows.append(fits[-1] - reach * np.sqrt(variance))
+        highs.append(fits[-1] + reach * np.sqrt(variance))
     predicted, observed, low, high = scipy.special.expit(
-        [grid, fitted, fitted - half, fitted + half]
+        [grid, fits[0], np.minimum(*lows), np.maximum(*highs)]
     )
     return CalibrationCurve(predicted, observed, low, high, is_smooth=True)
 
@@ -76,13 +80,17 @@ def _pooled(table: ScoreTable) -> tuple[Array, ClassMass]:
     return scipy.special.logit(mean.clip(0, 1)).clip(-_MOST_LOG_ODDS, _MOST_LOG_ODDS), mass
 
 
-def _knots(log_odds: Array, mass: ClassMass) -> Array:
-    """Both outcomes count alike, so that a rare one has knots where its rows are."""
+def _knots(log_odds: Array, mass: ClassMass) -> list[Array]:
+    """The curve's, and a finer set. Both outcomes count alike, so a rare one has knots too."""
     sides = (mass.positives, mass.negatives)
     rarer = min(np.nan_to_num(WeightSums(*map(np.sum, side)).effective_size) for side in sides)
     levels = next(levels for fewest, levels in _KNOTS.items() if rarer >= fewest)
     reached = np.nansum([divide(side.mass, side.mass.sum()) for side in sides], axis=0).cumsum()
-    return np.unique(log_odds[reached.searchsorted(np.multiply(levels, reached[-1]))])
+    finer = np.linspace(levels[0], levels[-1], len(levels) + 1 + (len(levels) > 4))
+    return [
+        np.unique(log_odds[reached.searchsorted(np.multiply(own, reached[-1]))])
+        for own in (levels, finer)
+    ]
 
 
 def _spline_basis(x: Array, knots: Array) -> Array:
