@@ -61,7 +61,7 @@ class Command(TyperCommand):
         lang = ctx.meta["lang"] = (
             values["lang"] if values.get("lang") in LANGUAGES else locale_language()
         )
-        translate = Translator(lang, command_line=True)
+        translate = Translator(lang, interface="command")
         with reporting_errors(translate):
             for option, times in Counter(given).items():
                 if times > 1 and not option.multiple and not ctx.resilient_parsing:

@@ -15,6 +15,7 @@ from hantei.errors import InputError
 from hantei.files.cells import class_key
 from hantei.files.decide.decision import decide
 from hantei.files.decide.labels import relabelled
+from hantei.files.decide.notes import columns_by_role
 from hantei.files.decide.rare_labels import refuse_mistyped_labels
 from hantei.files.ledger import Ledger
 from hantei.files.locate.content import Content
@@ -105,6 +106,7 @@ class Reader:
             scan=self.scan,
             files=tuple(content.name for content in self.contents),
             notes=(*notes.values(), *self.decision.notes),
+            roles=columns_by_role(self.decision.request),
             merged=self.decision.merged,
             dropped=missing.rows if missing else 0,
             dropped_unlike=missing.unlike if missing else None,

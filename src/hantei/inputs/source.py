@@ -108,6 +108,8 @@ class Source:
     scan: Callable[[bool], Iterator[RowChunk]] | None = field(default=None, repr=False)
     files: tuple[str, ...] = ()
     notes: tuple[Message, ...] = ()
+    #: The columns of a file by the role that they were taken for, such as "truth".
+    roles: dict[str, list[str]] = field(default_factory=dict)
     #: The spellings that were taken for each label, where there were several.
     merged: dict[Label, list[str]] = field(default_factory=dict)
     #: How many rows were left out for their truth.

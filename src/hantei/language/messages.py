@@ -8,15 +8,17 @@ A catalogue entry is a `str.format` template with these additions:
 - `{size:top}` is a share below 1, and else a count.
 - `{label:parts}` names the parts of a class, as an inspector does.
 - `{rows:row|rows}` is the number with the right form of its noun.
-- `<pos_label>` is that option, spelled for the library or for the command line.
+- `<pos_label>` is that option, as the library, the command or the app's control calls it.
 """
 
 import re
 import string
-from typing import Any, Self
+from typing import Any, Literal, Self, TypeAlias
 
-from hantei.language.catalogues import catalogue
+from hantei.language.catalogues import catalogue, entries_of
 from hantei.language.numbers import NUMBER_FORMATS, amount
+
+Interface: TypeAlias = Literal["library", "command", "app"]
 
 MOST_LISTED = 8
 LONGEST_QUOTE = 60
@@ -43,14 +45,23 @@ _FLAGS = {
     'abstain="*"': '--abstain "*"',
     'sheet="*"': '--sheet "*"',
 }
-# In a message about one model of several: for the library, and for the command line.
-_OF_ONE_MODEL = {
-    "<lower_is_positive=True>": (
-        "lower_is_positive={{{of_model!r}: True}}",
-        "--lower-for {of_model}",
-    ),
-    "<threshold>": ("threshold={{{of_model!r}: T}}", "--threshold {of_model}=T"),
+_CALLS = {"truth_sheet": "File(sheet=)"}
+# In a message about one model of several.
+_OF_ONE_MODEL: dict[str, dict[Interface, str]] = {
+    "<lower_is_positive=True>": {
+        "library": "lower_is_positive={{{of_model!r}: True}}",
+        "command": "--lower-for {of_model}",
+        "app": "<lower_for> ({of_model})",
+    },
+    "<threshold>": {
+        "library": "threshold={{{of_model!r}: T}}",
+        "command": "--threshold {of_model}=T",
+        "app": "<threshold> ({of_model}=0.5)",
+    },
 }
+_OPTION = re.compile(r"<([a-z_]+(?:=[^>]+)?)>")
+# Options are passed, but controls are set.
+_PASSING = re.compile(r"\b([Pp])ass(?: an?| both|( it) to)? (?=<)")
 
 
 class Message:
@@ -65,6 +76,11 @@ class Message:
 
     def __str__(self) -> str:
         return Translator("en")(self)
+
+
+def _as_setting(passing: re.Match[str]) -> str:
+    verb = "enter it in " if passing[2] else "use "
+    return verb.capitalize() if passing[1] == "P" else verb
 
 
 class AllBut(str):
@@ -89,12 +105,16 @@ class AnyKind(AllBut):
 
 
 class Translator(string.Formatter):
-    """Writes messages in one language, for a programmer or for a user of the command."""
+    """Writes messages in one language, with options as one interface has them."""
 
-    def __init__(self, lang: str, *, command_line: bool = False, terms: str = "ml") -> None:
+    def __init__(self, lang: str, *, interface: Interface = "library", terms: str = "ml") -> None:
         self.lang = lang
-        self.command_line = command_line
+        self.interface = interface
         self.entries = catalogue(lang, terms)
+        if interface == "app":
+            self.entries = self.entries | entries_of(f"app.{lang}")
+        #: The app's controls that its messages have named so far.
+        self.controls: dict[str, None] = {}
 
     def __call__(self, key: str | Message, /, **fields: object) -> str:
         """The text of a message, or of a catalogue key with its fields."""
@@ -103,12 +123,15 @@ class Translator(string.Formatter):
         template = self.entries[key]
         if "of_model" in fields:
             for option, spellings in _OF_ONE_MODEL.items():
-                template = template.replace(option, spellings[self.command_line])
-        template = re.sub(r"<([a-z_]+(?:=[^>]+)?)>", self._option, template)
+                template = template.replace(option, spellings[self.interface])
+        if "<" in template:
+            if self.interface == "app":
+                template = _PASSING.sub(_as_setting, template)
+            template = _OPTION.sub(self._option, template)
         return self.vformat(template, (), fields)
 
     def in_terms(self, terms: str) -> "Translator":
-        return Translator(self.lang, command_line=self.command_line, terms=terms)
+        return Translator(self.lang, interface=self.interface, terms=terms)
 
     def label(self, label: object) -> str:
         """A class's label as text."""
@@ -116,10 +139,23 @@ class Translator(string.Formatter):
         return self(key, label=label.label) if isinstance(label, AllBut) else str(label)
 
     def _option(self, match: re.Match[str]) -> str:
-        if not self.command_line:
-            return match[1]
+        if self.interface == "library":
+            return _CALLS.get(match[1], match[1])
         name, _, value = match[1].partition("=")
-        return _FLAGS.get(match[1]) or f"--{name.replace('_', '-')} {value.strip(chr(34))}".strip()
+        spelled = (
+            _FLAGS.get(match[1]) or f"--{name.replace('_', '-')} {value.strip(chr(34))}".strip()
+        )
+        if self.interface == "command":
+            return spelled
+        flag, _, value = spelled.partition(" ")
+        control, value = flag.removeprefix("--").replace("-", "_"), value.strip('"')
+        self.controls[control] = None
+        choice = self.entries.get(f"choice.{control}.{value}", value)
+        return self(
+            "app.control-at" if value else "app.control",
+            name=self.entries[f"control.{control}"],
+            value=choice,
+        )
 
     def format_field(self, value: Any, format_spec: str) -> str:
         if isinstance(value, Message):

@@ -121,17 +121,23 @@ def save(analysis: Analysis, path: str | os.PathLike[str], view: View) -> list[P
     return [file for file in files if file != target]
 
 
-def save_mistakes(
-    analysis: Analysis, path: str | os.PathLike[str], translate: Translator
-) -> list[Message]:
-    """Returns a notice for each column in which a cell had to be cut."""
+def mistakes_file(
+    analysis: Analysis, suffix: str, translate: Translator
+) -> tuple[bytes, list[Message]]:
+    """Its content, and a notice for each column in which a cell had to be cut."""
     from hantei.presentation.export import spreadsheet
     from hantei.presentation.mistakes import mistakes_table
 
-    target = check_target(path, SHEET_SUFFIXES, analysis.source.files + analysis.source.other_files)
     columns = spreadsheet.text_columns(mistakes_table(analysis, translate))
-    if target.suffix.lower() == ".csv":
-        write_whole(target, spreadsheet.as_csv(columns))
-        return []
-    write_whole(target, spreadsheet.as_xlsx(columns, translate))
-    return spreadsheet.cut_notices(columns)
+    if suffix == ".csv":
+        return spreadsheet.as_csv(columns), []
+    return spreadsheet.as_xlsx(columns, translate), spreadsheet.cut_notices(columns)
+
+
+def save_mistakes(
+    analysis: Analysis, path: str | os.PathLike[str], translate: Translator
+) -> list[Message]:
+    target = check_target(path, SHEET_SUFFIXES, analysis.source.files + analysis.source.other_files)
+    content, notices = mistakes_file(analysis, target.suffix.lower(), translate)
+    write_whole(target, content)
+    return notices

@@ -12,7 +12,7 @@ from hantei.analyses.slices import Slice, as_shown
 from hantei.analyses.threshold import ThresholdAnalysis
 from hantei.formulas.metric import Metric
 from hantei.inputs.settings import Terms, check_choice
-from hantei.language import LANGUAGES, Translator, locale_language
+from hantei.language import LANGUAGES, Interface, Translator, locale_language
 
 Analysis: TypeAlias = ModelAnalysis | ComparisonAnalysis | ThresholdAnalysis
 #: What a figure shows: an analysis, or several models by name.
@@ -39,8 +39,8 @@ class View:
     plot: str | None = None
     #: The words of the result that is shown.
     terms: Terms = "ml"
-    #: Name options as the command spells them.
-    command_line: bool = False
+    #: How options are named.
+    interface: Interface = "library"
     #: The outcome of requirements, to show with the result.
     checks: tuple[Check, ...] = ()
     medium: Medium = "text"
@@ -61,7 +61,7 @@ class View:
     @property
     def translator(self) -> Translator:
         return Translator(
-            self.lang or locale_language(), command_line=self.command_line, terms=self.terms
+            self.lang or locale_language(), interface=self.interface, terms=self.terms
         )
 
     def of(self, subject: "FigureSubject") -> "View":

@@ -22,7 +22,7 @@ _UNUSED_NAMES = {
 }
 
 
-def roles_note(request: Request) -> Message:
+def columns_by_role(request: Request) -> dict[str, list[str]]:
     roles = {
         "truth": request.truth,
         "pred": Request(preds=request.preds).names(),
@@ -32,7 +32,12 @@ def roles_note(request: Request) -> Message:
         "cluster": request.cluster,
         "unit": request.unit,
     }
-    named = [Message(f"reading.{role}", names=names) for role, names in roles.items() if names]
+    return {role: names for role, names in roles.items() if names}
+
+
+def roles_note(request: Request) -> Message:
+    roles = columns_by_role(request)
+    named = [Message(f"reading.{role}", names=names) for role, names in roles.items()]
     return Message("reading.roles", roles=named)
 
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from markupsafe import Markup
+
 from hantei.presentation.chart import Chart
 from hantei.presentation.document import (
     Definitions,
@@ -30,7 +32,22 @@ class Panel(NamedTuple):
     is_wide: bool
 
 
+class Report(NamedTuple):
+    """What goes into the style of a page, and into its body."""
+
+    style: Markup
+    body: Markup
+
+
 def lay_out(document: Document) -> str:
+    page = templates().get_template("page.html")
+    html = page.render(
+        title=document.title, lang=document.translate.lang, report=report_of(document)
+    )
+    return html.replace("</style>", font_face(html) + "</style>", 1)
+
+
+def report_of(document: Document) -> Report:
     def panels(*roles: Role) -> list[Panel]:
         sections = [
             section
@@ -47,25 +64,22 @@ def lay_out(document: Document) -> str:
         if isinstance(part, Figure) and isinstance(part.chart, Chart)
     }
     slider = document.slider
-    html = (
-        templates()
-        .get_template("page.html")
-        .render(
-            title=document.title,
-            translate=document.translate,
-            gate=parts_in(document, "requirements"),
-            opening=verdict_first(parts_in(document, "opening")),
-            key_figures=next((part for part in parts if isinstance(part, KeyFigures)), None),
-            overview=panels("overview"),
-            panels=panels("body", "mistakes", "appendix"),
-            slider=slider,
-            stops=slider and slider_data(slider, charts),
-            fitting=fitting,
-            svg=svg,
-            version=__version__,
-        )
-    )
-    return html.replace("</style>", font_face(html) + "</style>", 1)
+    context = {
+        "title": document.title,
+        "translate": document.translate,
+        "gate": parts_in(document, "requirements"),
+        "opening": verdict_first(parts_in(document, "opening")),
+        "key_figures": next((part for part in parts if isinstance(part, KeyFigures)), None),
+        "overview": panels("overview"),
+        "panels": panels("body", "mistakes", "appendix"),
+        "slider": slider,
+        "stops": slider and slider_data(slider, charts),
+        "fitting": fitting,
+        "svg": svg,
+        "version": __version__,
+    }
+    rendered = vars(templates().get_template("report.html").make_module(context))
+    return Report(rendered["style"], rendered["body"])
 
 
 def _is_wide(section: Section) -> bool:

@@ -6,15 +6,12 @@ from itertools import takewhile
 from typing import Any, TypeAlias
 
 from hantei.analyses.conditions import as_number
-from hantei.cli.options import Data, Names, Shared
 from hantei.errors import InputError
 from hantei.files.file import File
-from hantei.files.locate.paths import locate
 from hantei.files.names import listed_names
 from hantei.inputs.settings import ANY_OTHER, Threshold
 from hantei.inputs.vocabulary import normalize_text
-from hantei.presentation.output import SUFFIXES
-from hantei.presentation.writing import SHEET_SUFFIXES, check_target
+from hantei.jobs.options import Data, Judging, Names, Shared
 
 Arguments: TypeAlias = dict[str, Any]
 #: Each model's columns by its name.
@@ -72,10 +69,10 @@ def shared_arguments(shared: Shared) -> Arguments:
     }
 
 
-def data_arguments(paths: list[str], data: Data, shared: Shared) -> Arguments:
+def data_arguments(data: Data) -> Arguments:
     """All but the model's own answers, which each command takes in its own way."""
-    return {
-        "data": _files(paths, data, shared),
+    return shared_arguments(data) | {
+        "data": input_files(data),
         "y_true": data.truth,
         "sample_weight": data.weight,
         "count": data.count,
@@ -88,36 +85,38 @@ def data_arguments(paths: list[str], data: Data, shared: Shared) -> Arguments:
         "unit": data.unit,
         "id": data.id,
         "truth_id": data.truth_id,
-        "truth_data": _truth_file(data, shared),
+        "truth_data": truth_file(data),
         "missing": ["drop"] * data.drop_missing + ["sampled"] * data.sampled,
     }
 
 
-def _truth_file(data: Data, shared: Shared) -> File | None:
+def truth_file(data: Data) -> File | None:
     if data.truth_file is None:
         if data.truth_sheet is not None:
             raise InputError("truth-id-alone")
         return None
-    return File(
-        data.truth_file, data.truth_sheet, shared.encoding, data.decimal, not data.no_header
-    )
+    return File(data.truth_file, data.truth_sheet, data.encoding, data.decimal, not data.no_header)
 
 
-def _files(paths: list[str], data: Data, shared: Shared) -> list[File]:
-    """The input files, once it is sure that no output would replace one."""
-    sheet = shared.sheet[0] if shared.sheet and len(shared.sheet) == 1 else shared.sheet
-    files = [File(path, sheet, shared.encoding, data.decimal, not data.no_header) for path in paths]
-    inputs = [*files, *filter(None, [_truth_file(data, shared)])]
-    names = (
-        [content.name for file in inputs for content in locate([file])]
-        if shared.output or data.errors
-        else []
-    )
-    for path in shared.output or ():
-        check_target(path, SUFFIXES, names)
-    if data.errors:
-        check_target(data.errors, SHEET_SUFFIXES, names)
-    return files
+def input_files(data: Data) -> list[File]:
+    sheet = data.sheet[0] if data.sheet and len(data.sheet) == 1 else data.sheet
+    return [
+        File(path, sheet, data.encoding, data.decimal, not data.no_header) for path in data.files
+    ]
+
+
+def judging_arguments(judging: Judging) -> Arguments:
+    return data_arguments(judging) | {
+        "threshold": thresholds(judging.threshold),
+        "review_from": number(judging.review_from, "review_from"),
+        "abstain": judging.abstain,
+        "by": judging.by,
+        "bins": judging.bins,
+        "every": judging.every,
+        "find_slices": judging.find_slices,
+        "fold": judging.fold,
+        "run": judging.run,
+    }
 
 
 def models_by_name(data: Data) -> tuple[Models, Models]:

@@ -1,0 +1,1 @@
+"""`hantei app`: the jobs of the command, as forms in a browser."""

@@ -1,0 +1,1 @@
+"""What the command and the app can be asked to do, and how each is a call of the library."""
