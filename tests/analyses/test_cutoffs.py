@@ -65,3 +65,31 @@ def test_clinical_terms_list_the_measures_of_a_diagnostic_study():
         np.where(TRUTH, "Disease", "Healthy"), y_score=SCORE, cluster=np.arange(500) // 5
     )
     assert "500 observations in 100 clusters" in clustered.to_text(lang="en")
+
+
+@pytest.mark.parametrize("intervals", ["safe", "classic"])
+def test_a_perfect_test_has_a_finite_lower_limit_of_its_odds_ratio(intervals):
+    def dor(fn, tp):
+        return hantei.evaluate(
+            hantei.Confusion.from_counts(tp=tp, fp=0, fn=fn, tn=20), intervals=intervals
+        )["dor"]
+
+    exact = stats.contingency.odds_ratio([[10, 0], [0, 20]]).confidence_interval().low
+    assert exact / 4 < dor(0, 10).low <= exact and dor(0, 10).high == np.inf
+
+
+def test_a_limit_of_detection_is_written_as_one(write):
+    rows = [
+        "id,label,score",
+        "a,1,<5",
+        "b,0,<5",
+        "c,0,7",
+        "d,1,30",
+        "e,1,>100",
+        "f,0,>100",
+        "g,1,>100",
+    ]
+    path = write("\n".join(rows))
+    text = hantei.choose_threshold(data=path).to_text(lang="en")
+    assert "<5" in text and "4.99" not in text and "100.00" not in text
+    assert ">&lt;5<" in hantei.evaluate(data=path, threshold=15, id="id").to_html()

@@ -187,7 +187,7 @@ def test_what_does_not_follow_the_slider_names_its_threshold_in_print_too(visit)
     other.emulate_media(media="print")
     pairs = list(zip(page.evaluate(texts), other.evaluate(texts), strict=True))
     labelled = [title for (title, text), _ in pairs if text.startswith("For a score ≥ 0.5")]
-    assert {"Slices", "All metrics"} < set(labelled)
+    assert {"Slices: <i>", "All metrics"} < set(labelled)
     assert [ours for ours, theirs in pairs if ours[0] not in labelled and ours != theirs] == []
     assert page.inner_text("h1").startswith("At a score ≥ 0.2: ")
 

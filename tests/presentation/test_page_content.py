@@ -93,7 +93,7 @@ def test_the_slice_that_any_model_fails_in_is_flagged_and_first():
         "middle": np.where(site == "b", score / 3, score),
         "last": score**1.01,
     }
-    first = panels(hantei.compare(truth, y_score=scores, by={"site": site}))["Slices"][0]
+    first = panels(hantei.compare(truth, y_score=scores, by={"site": site}))["Slices: site"][0]
     assert (first[0], first[-1]) == ("b", "worse: middle")
 
 

@@ -1,6 +1,7 @@
 """The threshold that meets a goal in a binary task, or the four usual ones."""
 
 import itertools
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -105,7 +106,8 @@ def _with_guarantees(point: OperatingPoint, goal: Goal, confidence: float) -> Op
     return replace(point, guarantees=tuple(proven))
 
 
-def usual_thresholds(candidates: ThresholdCandidates, prevalence: float | None) -> dict[str, float]:
+def usual_thresholds(candidates: ThresholdCandidates, overall: ModelAnalysis) -> dict[str, float]:
+    prevalence = overall.settings.prevalence
     counts = candidates.counts()
     positions = {
         "no-miss": len(counts.tp) - 1,
@@ -113,14 +115,20 @@ def usual_thresholds(candidates: ThresholdCandidates, prevalence: float | None) 
     }
     for name in _OPTIMISED:
         positions[name] = Objective(find_label_metric(name), prevalence).best(counts) or 0
-    return {name: candidates.threshold(position) for name, position in positions.items()}
+    thresholds = {name: candidates.threshold(position) for name, position in positions.items()}
+    # Beyond a limit of detection, only infinity is sure to call nothing.
+    strictest = -math.inf if overall.task.lower_is_positive else math.inf
+    return {
+        name: strictest if any(limit.hides(own) for limit in overall.source.limits) else own
+        for name, own in thresholds.items()
+    }
 
 
 def _usual_points(
     overall: ModelAnalysis, candidates: ThresholdCandidates
 ) -> Iterator[OperatingPoint]:
     confidence = overall.settings.confidence
-    for name, threshold in usual_thresholds(candidates, overall.settings.prevalence).items():
+    for name, threshold in usual_thresholds(candidates, overall).items():
         point = OperatingPoint(name, threshold, overall.at_threshold(threshold))
         if name not in ERROR_FREE:
             withheld = Message("guarantee.optimised")

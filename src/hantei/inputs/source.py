@@ -1,6 +1,7 @@
 """Where the rows came from: how they were read, and a way back to them."""
 
 import contextlib
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -51,10 +52,9 @@ class DetectionLimit(NamedTuple):
 
     def hides(self, threshold: float) -> bool:
         """Whether a threshold lies beyond the limit, where the side of those rows is unknown."""
-        if self.tie < self.limit:
-            return threshold < self.limit
+        is_beyond = threshold < self.limit if self.tie < self.limit else threshold > self.limit
         # The tie of >200, as a threshold, means just that.
-        return threshold > self.limit and threshold != self.tie
+        return is_beyond and threshold != self.tie and math.isfinite(threshold)
 
     def check(self, threshold: float | None) -> None:
         if threshold is not None and self.hides(threshold):

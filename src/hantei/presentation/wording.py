@@ -94,12 +94,27 @@ def fraction(metric: Metric, estimate: Estimate, task: Task, translate: Translat
     return translate("report.fraction", part=part, of=of)
 
 
+def censored(score: float) -> str | None:
+    """Such as "<5", for the number just beyond a limit of detection that stands for such scores."""
+    for sign, toward in ((">", -math.inf), ("<", math.inf)):
+        limit = math.nextafter(score, toward)
+        if len(repr(limit)) + 6 < len(repr(score)) and math.isfinite(limit):
+            return sign + repr(limit).removesuffix(".0")
+    return None
+
+
 def threshold_text(threshold: float | None) -> str:
     """In full, so that it gives the same counts when typed back."""
+    if threshold is None or math.isnan(threshold):
+        return "-"
     text = repr(threshold).removesuffix(".0")
-    return text if threshold is None else NumberCell(text, "exact", value=threshold)
+    return (isinstance(threshold, float) and censored(threshold)) or NumberCell(
+        text, "exact", value=threshold
+    )
 
 
 def rule(task: Task, threshold: str | None = None) -> str:
     """Such as "≥ 0.5". `threshold` stands in for the task's own."""
-    return f"{'≤' if task.lower_is_positive else '≥'} {threshold or threshold_text(task.threshold)}"
+    sign, strict = ("≤", "<") if task.lower_is_positive else ("≥", ">")
+    text = threshold or threshold_text(task.threshold)
+    return f"{strict} {text[1:]}" if text.startswith(strict) else f"{sign} {text}"

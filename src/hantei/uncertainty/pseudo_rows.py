@@ -107,12 +107,16 @@ class PseudoRowDraws(Generic[T]):
         # Even quantiles of the exponential distribution, which add no noise of their own.
         self._pseudo_mass = -np.log1p(-(np.arange(draws)[:, None] + 0.5) / draws)
         self._pseudo_rows = np.diag(weights)
+        self._in_empty_cells = weights * (cells.mass == 0)
         self._with_each_row = read(cells.mass + self._pseudo_rows)
         self._draws_by_cell: dict[int, T] = {}
 
     def ends(self, statistic: Callable[[T], Values]) -> list[Array]:
         """The draws for the lower end and for the upper, each with the row where it pulls most."""
         moved = statistic(self._with_each_row)
+        if np.isinf(moved).all() or not moved.any():
+            # Two empty cells hold a ratio at its bound, and it takes a row in each to move it.
+            return [statistic(self._read(self._mass + self._pseudo_mass * self._in_empty_cells))]
         is_undefined = np.isnan(moved)
         lowest = np.where(is_undefined, np.inf, moved).argmin()
         highest = np.where(is_undefined, -np.inf, moved).argmax()

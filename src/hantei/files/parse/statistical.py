@@ -34,7 +34,8 @@ class StatisticalTable(TableInMemory):
         self._program = program
 
     def notes(self) -> list[Message]:
-        return [Message("reading.statistical", program=self._program)]
+        key = "reading.with-value-labels" if self.value_labels else "reading.statistical"
+        return [Message(key, program=self._program)]
 
     def labelled(self, name: str, column: Column, like: str | None = None) -> Column:
         """A column with no labels of its own takes those of `like`, if they cover its codes."""

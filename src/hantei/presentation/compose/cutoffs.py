@@ -38,7 +38,8 @@ def cutoff_sections(result: ThresholdAnalysis, view: View) -> list[Section]:
         flagged = [(at, 0) for at, model in enumerate(cutoffs) if model.task.threshold in chosen]
         tables.append([DisplayTable(header, rows, "<" + ">" * (len(header) - 1), flagged=flagged)])
     if any(model.task.threshold in chosen for model in cutoffs):
-        tables[-1].append(Paragraph(translate("point.marked"), "aside"))
+        for table in tables if view.medium == "paper" else tables[-1:]:
+            table.append(Paragraph(translate("point.marked"), "aside"))
     return [
         Section("body", tables, translate("page.cutoffs"), needs_title=True, is_at_threshold=False)
     ]

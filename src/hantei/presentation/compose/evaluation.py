@@ -58,7 +58,7 @@ def _of_one_ranking(model: ModelAnalysis, view: View) -> tuple[list[Section], Sl
     translate = view.translator
     ranking = model.summary.rankings[0].unlinked()
     candidates = ThresholdCandidates.of(ranking, ranking.table())
-    thresholds = usual_thresholds(candidates, model.settings.prevalence)
+    thresholds = usual_thresholds(candidates, model)
     points = {
         name: model.at_threshold(threshold, model.task.review_from)
         for name, threshold in thresholds.items()

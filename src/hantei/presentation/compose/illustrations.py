@@ -10,6 +10,7 @@ from hantei.analyses.threshold import ThresholdAnalysis
 from hantei.errors import InputError
 from hantei.presentation.document import Figure, Section
 from hantei.presentation.view import MOST_CURVES, Analysis, FigureSubject, View, models_of
+from hantei.presentation.wording import title
 
 _CURVES = ("roc", "precision_recall")
 #: The others have no threshold, or mark the slider's.
@@ -35,9 +36,19 @@ def _section(name: str, subject: FigureSubject, view: View, options: dict[str, s
     curves = sum(len(model.summary.rankings) for model in models_of(subject).values())
     if name in _CURVES and curves > MOST_CURVES:
         caption += translate("list.sentences") + translate("page.weakest-lines", lines=MOST_CURVES)
+    *_, model = models_of(subject).values()
+    is_reviewed = isinstance(subject, ThresholdAnalysis) and subject.goal.review
+    if name in (*_CURVES, "thresholds", "det") and (is_reviewed or model.task.has_undecided):
+        caption += translate("list.sentences") + translate("page.one-threshold")
+    if name == "scores" and model.source.limits:
+        caption += translate("list.sentences") + translate("page.at-limit")
     figure = Figure(name, figure_of(name, subject, view, **options))
-    title = translate(f"page.{name}")
-    return Section("body", [[figure]], title, caption, is_at_threshold=name in _AT_THRESHOLD)
+    name_of = [options["column"]] if "column" in options else []
+    name_of += [title(model.metric(options["metric"]), translate)] if "metric" in options else []
+    heading = translate(
+        "page.titled" if name_of else f"page.{name}", title=translate(f"page.{name}"), names=name_of
+    )
+    return Section("body", [[figure]], heading, caption, is_at_threshold=name in _AT_THRESHOLD)
 
 
 def usual_curves(model: ModelAnalysis, view: View) -> list[str]:

@@ -88,4 +88,4 @@ def slider(
     label = "" if note else translate(key, rule=rule(task))
     if stops[start].threshold == task.threshold:
         home = stops[start] = stops[start]._replace(texts=home.texts)
-    return Slider(stops, home, start, rule(task)[0], label)
+    return Slider(stops, home, start, "≤" if task.lower_is_positive else "≥", label)

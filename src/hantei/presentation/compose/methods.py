@@ -1,5 +1,6 @@
 """What a paper says of the methods that ran, with its references."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from hantei.analyses.comparison import ComparisonAnalysis
@@ -11,9 +12,10 @@ from hantei.language import Message, Translator
 from hantei.language.catalogues import entries_of
 from hantei.presentation.compose.opening import size_in_words
 from hantei.presentation.compose.tables import reported_metrics
-from hantei.presentation.document import DisplayTable, Figure, NumberCell, Paragraph, Section
+from hantei.presentation.compose.thresholds import condition_text
+from hantei.presentation.document import DisplayTable, Figure, NumberCell, Paragraph, Part, Section
 from hantei.presentation.view import Analysis, View, compared_metrics, models_of
-from hantei.presentation.wording import rule, title
+from hantei.presentation.wording import rule, threshold_text, title
 from hantei.uncertainty.estimate import Estimate
 from hantei.version import __version__
 
@@ -48,20 +50,22 @@ def for_paper(sections: list[Section], analysis: Analysis, view: View) -> list[S
     works = entries_of("references")
     references = [Paragraph(f"[{n}] {works[work]}", "aside") for work, n in cite.numbers.items()]
     return [
-        *(_with_note(section, model, translate) for section in sections),
+        *(_with_notes(section, model, translate) for section in sections),
         Section("methods", [[methods]], translate("paper.methods")),
         *([Section("methods", [references], translate("paper.references"))] if references else []),
     ]
 
 
-def _with_note(section: Section, model: ModelAnalysis, translate: Translator) -> Section:
-    tables = [part for part in section.parts if isinstance(part, DisplayTable)]
-    cells = (cell for table in tables for row in table.rows for cell in row)
-    has_intervals = any(isinstance(cell, NumberCell) and len(cell.parts) == 3 for cell in cells)
-    if not has_intervals:
-        return section
-    note = Paragraph(translate("paper.intervals", level=model.confidence), "aside")
-    return section._replace(passages=[*section.passages, [note]])
+def _with_notes(section: Section, model: ModelAnalysis, translate: Translator) -> Section:
+    parts: list[Part] = []
+    for part in section.parts:
+        parts.append(part)
+        cells = (
+            (cell for row in part.rows for cell in row) if isinstance(part, DisplayTable) else ()
+        )
+        if any(isinstance(cell, NumberCell) and len(cell.parts) == 3 for cell in cells):
+            parts.append(Paragraph(translate("paper.intervals", level=model.confidence), "aside"))
+    return section._replace(passages=[parts])
 
 
 def _sample(analysis: Analysis) -> Iterator[Message]:
@@ -85,6 +89,10 @@ def _sample(analysis: Analysis) -> Iterator[Message]:
         yield Message("methods.dropped", rows=source.dropped)
     if source.ignored:
         yield Message("methods.ignored", rows=source.ignored, values=model.settings.ignore)
+    if source.limits:
+        yield Message(
+            "methods.limits", values=list(dict.fromkeys(own.example for own in source.limits))
+        )
     if source.checked:
         yield Message("methods.sampled")
     if task.has_undecided:
@@ -93,28 +101,43 @@ def _sample(analysis: Analysis) -> Iterator[Message]:
         yield Message("methods.prevalence", prevalence=model.settings.prevalence)
 
 
+def _rules(models: Mapping[str, ModelAnalysis]) -> Iterator[Message]:
+    tasks = {name: model.task for name, model in models.items() if model.task.threshold is not None}
+    are_alike = len(tasks) == len(models) and len(set(map(rule, tasks.values()))) == 1
+    for name, task in list(tasks.items())[: 1 if are_alike else None]:
+        yield Message(
+            "methods.threshold" if are_alike else "methods.threshold-of",
+            model=name,
+            rule=rule(task),
+        )
+        if task.review_from not in (None, task.threshold):
+            yield Message("methods.review", rule=rule(task, threshold_text(task.review_from)))
+
+
 def _thresholds(analysis: Analysis, translate: Translator) -> Iterator[Message]:
     if not isinstance(analysis, ThresholdAnalysis):
-        rules = {
-            name: rule(m.task)
-            for name, m in models_of(analysis).items()
-            if m.task.threshold is not None
-        }
-        if len(set(rules.values())) == 1 and len(rules) == len(models_of(analysis)):
-            yield Message("methods.threshold", rule=next(iter(rules.values())))
-        else:
-            yield from (
-                Message("methods.threshold-of", model=n, rule=own) for n, own in rules.items()
-            )
+        yield from _rules(models_of(analysis))
         return
-    point = analysis.points[0]
+    point, goal = analysis.points[0], analysis.goal
     if not analysis.has_one_point:
         yield Message("methods.usual-points")
-    elif point.objective and not point.money:
-        key = "youden" if point.objective.name == "youden" else "optimised"
-        yield Message(f"methods.{key}", metric=title(point.objective, translate))
-    else:
-        yield Message("methods.chosen")
+    elif point.money:
+        yield Message("methods.costs-by-row")
+    elif point.objective and point.objective.name == "youden":
+        yield Message("methods.youden")
+    elif point.objective and point.objective.name == "cost":
+        yield Message("methods.costs", miss=goal.costs[0], alarm=goal.costs[1])
+    elif point.objective:
+        yield Message("methods.optimised", metric=title(point.objective, translate))
+    if goal.constraints:
+        yield Message(
+            "methods.constraints",
+            conditions=[condition_text(own, translate) for own in goal.constraints],
+        )
+    if goal.budget is not None:
+        yield Message("methods.budget", budget=goal.budget)
+    if analysis.has_one_point:
+        yield from _rules({"": point.analysis})
     if analysis.has_one_point and point.guarantees:
         metrics = {constraint.metric.name for constraint in analysis.goal.constraints}
         if analysis.overall.summary.design.is_weighted:
@@ -140,6 +163,8 @@ def _intervals(analysis: Analysis, view: View) -> Iterator[Message]:
         if len(analysis.candidates) > 1:
             yield Message("methods.holm")
         model = analysis.first
+        if model.slicings or not model.task.has_positive:
+            yield Message("methods.regressions")
         names = ["roc_auc", "average_precision"] if model.task.has_positive else []
         names += model.task.defaults.slice_columns if model.slicings else ()
         estimates = list(_estimates(model, names))
@@ -170,12 +195,14 @@ def _by_method(
     for metric, estimate in estimates:
         if estimate.method:
             key = method_key(kind, estimate.method, metric, translate.entries)
-            titles.setdefault(key, {})[title(metric, translate)] = None
+            # In a sentence, a name with a comma or a clause in it needs marks around it.
+            name = title(metric, translate)
+            titles.setdefault(key, {})[
+                translate("list.quoted", text=name) if re.search(",| that ", name) else name
+            ] = None
     for key, names in titles.items():
         *others, last = names
-        separator = translate(
-            "list.of-phrases" if any("," in name for name in names) else "list.separator"
-        )
+        separator = translate("list.separator")
         listed = translate("list.and", others=separator.join(others), last=last) if others else last
         yield Message(key, metrics=listed)
 

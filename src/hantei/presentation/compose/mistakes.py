@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from hantei.errors import InputError
 from hantei.presentation.document import DisplayTable, NumberCell, Section
 from hantei.presentation.view import Analysis, View
+from hantei.presentation.wording import censored
 
 if TYPE_CHECKING:
     from hantei.presentation.mistakes import MistakeList
@@ -43,7 +44,7 @@ def _section(found: "MistakeList", view: View, *, is_sampled: bool) -> Section:
     align = "".join(">" if isinstance(column[0], NumberCell) else "<" for column in columns)
     is_cut = len(table) < found.found
     notes = {
-        "order": translate("mistakes.score") in table.column_names,
+        "order": translate("mistakes.score") in table.column_names and found.kind != "fixed",
         "of-checked": is_sampled,
         "needs-id": found.id_column is None,
         "rest": is_cut or found.id_column is None,
@@ -60,6 +61,8 @@ def _section(found: "MistakeList", view: View, *, is_sampled: bool) -> Section:
 
 def _cell(value: object, view: View, *, is_id: bool) -> str:
     if isinstance(value, int | float) and not is_id:
+        if isinstance(value, float) and (limit := censored(value)):
+            return limit
         text = f"{value:.6g}" if isinstance(value, float) else str(value)
         return NumberCell(text, "exact", value=value) if value == value else ""
     if isinstance(value, float) and value.is_integer():

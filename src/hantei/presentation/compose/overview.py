@@ -55,6 +55,8 @@ def points_section(
     points: Mapping[str, ModelAnalysis], translate: Translator, *notes: Paragraph
 ) -> Section:
     passage: list[Part] = [points_table(points, translate), *notes]
+    if prevalence := next(iter(points.values())).settings.prevalence:
+        passage.append(Paragraph(translate("point.adjusted", prevalence=prevalence), "aside"))
     return Section("body", [passage], translate("page.points"), is_at_threshold=False)
 
 

@@ -42,4 +42,6 @@ def plan_document(plan: SamplePlan, translate: Translator) -> Document:
     first, *rest = (translate(f"plan.{key}", **fields) for key in keys)
     answer = [Paragraph(first, "verdict"), *map(Paragraph, rest)]
     assumptions = [Paragraph(translate("plan.assumes"), "aside")]
-    return Document(first, [Section("opening", [[*answer], [*assumptions]])], translate)
+    return Document(
+        translate("page.plan"), [Section("opening", [[*answer], [*assumptions]])], translate
+    )

@@ -89,7 +89,7 @@ def _guarantee_lines(result: ThresholdAnalysis, translate: Translator) -> Iterat
             yield _error_free_line(point, translate)
         elif result.goal.constraints:
             conditions = [
-                _condition_text(constraint, translate) for constraint in result.goal.constraints
+                condition_text(constraint, translate) for constraint in result.goal.constraints
             ]
             key = "point.kept-together" if len(conditions) > 1 else "point.kept"
             key = key if point.guarantees else "point.kept-in-sample"
@@ -133,7 +133,7 @@ def _money_lines(point: OperatingPoint, money: Money, translate: Translator) -> 
         yield _cross_validation_line(point, metric, translate)
 
 
-def _condition_text(constraint: Constraint, translate: Translator) -> str:
+def condition_text(constraint: Constraint, translate: Translator) -> str:
     condition, metric = constraint
     sign = condition.sign.replace(">=", "≥").replace("<=", "≤")
     bound = f"{100 * condition.bound:.10g}%" if metric.is_rate else f"{condition.bound:g}"

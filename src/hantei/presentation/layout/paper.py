@@ -82,6 +82,9 @@ def _blocks(section: Section, translate: Translator) -> Iterator[Block]:
             table = matrix_table(part, _WIDTH) if isinstance(part, Matrix) else part
             notes = list(caption)
             yield Exhibit(title, _typeset(table), notes)
+            title = translate(
+                "paper.continued", title=title.removesuffix(translate("paper.continued", title=""))
+            )
         elif isinstance(part, Paragraph) and part.tone == "heading":
             title = part.text
         elif isinstance(part, Paragraph | Bullets):
@@ -94,7 +97,7 @@ def _typeset(table: DisplayTable) -> DisplayTable:
     def cell(text: str) -> str:
         if not isinstance(text, NumberCell) or text.unit == "exact":
             return text
-        return re.sub(r"(?<=\d)-", "–", text).replace("-", "−")
+        return re.sub(r"(?<=[\d∞])-", "–", text).replace("-", "−")
 
     kept = [at for at in range(len(table.header)) if any(row[at] for row in table.rows)]
     return table._replace(

@@ -46,6 +46,6 @@ def ticks_of(axis: Axis, characters: int) -> dict[float, str]:
         step = round_step((high - low) / (most + 0.5))
         places = (n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1))
         ticks = {at: tick_text(at, is_percent=axis.is_percent) for at in places}
-        if sum(len(text) + 1 for text in ticks.values()) <= characters:
+        if len(ticks) * (max(map(len, ticks.values()), default=0) + 2) <= characters:
             break
     return ticks
