@@ -129,12 +129,9 @@ def controls_of(
         for name, option in options.items()
         if name not in _WITHOUT_CONTROL
     }
-    if question == "compare":  # It takes two models.
-        controls |= {
-            name: own._replace(values=[*own.values, ""][: max(len(own.values), 2)])
-            for name in ("score", "pred")
-            for own in [controls[name]]
-        }
+    for name in ("score", "pred") if question == "compare" else ():
+        if controls[name].values == [""]:  # It takes two models.
+            controls[name] = controls[name]._replace(values=["", ""])
     special: dict[str, Literal["file", "limits", "cells"]] = {
         "truth_file": "file",
         "new_file": "file",
@@ -202,6 +199,8 @@ def answering(
     """The controls that an error's message names, or else those that it is about."""
     about = [error.fields.get("control") or error.fields.get("option") or error.code]
     about += ["limits"] if "condition" in error.fields else ["cells"]
+    quoted = [value for value in error.fields.values() if isinstance(value, str) and value]
+    about += [name for name, own in controls.items() if any(text in own.values for text in quoted)]
     wanted = [*named] or about
     wanted += ["new_file"] if error.code == "models" else []
     return [

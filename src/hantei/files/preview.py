@@ -7,7 +7,7 @@ from hantei.files.file import File
 from hantei.files.locate.paths import locate
 from hantei.files.parse.formats import open_tables
 
-_ROWS = 6
+_ROWS = 5
 _MOST_COLUMNS_SHOWN = 40
 
 

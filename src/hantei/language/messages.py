@@ -127,6 +127,8 @@ class Translator(string.Formatter):
         if "<" in template:
             if self.interface == "app":
                 template = _PASSING.sub(_as_setting, template)
+                # Japanese has a space around a word in Latin letters, but none around a name.
+                template = re.sub(" ?(<.*?>) ?", r"\1", template) if self.lang == "ja" else template
             template = _OPTION.sub(self._option, template)
         return self.vformat(template, (), fields)
 

@@ -83,6 +83,10 @@ addEventListener("change", ({ target }) => {
   if (isByKeyboard && target.matches("select")) target.dataset.isChanged = "yes";
   else apply(target);
 });
+// Until a change is applied the result is stale, and the button comes into sight.
+addEventListener("input", ({ target }) => {
+  if (options && target.form === options) document.body.classList.add("is-changed");
+});
 addEventListener("submit", (event) => {
   const form = event.target;
   if (form.dataset.confirm && !confirm(form.dataset.confirm)) event.preventDefault();
@@ -121,6 +125,7 @@ addEventListener("drop", (event) => {
 // Back may bring a screen as it was left, with a change that its result does not have.
 addEventListener("pageshow", () => {
   hideBusy();
+  document.body.classList.remove("is-changed");
   options?.reset();
   upload.reset();
 });
