@@ -13,6 +13,7 @@ PROBABILITIES = np.array([0.1, 0.3, 0.5, 0.7])
 CALIBRATIONS = {
     "right": lambda p: p,
     "too extreme": lambda p: special.expit(0.6 * special.logit(p)),
+    "S-shaped": lambda p: 0.1 + 0.8 * special.ndtr((p - 0.4) / 0.18),
     "bent": lambda p: 0.03 + 0.9 * p**1.6,
 }
 #: Rows, and rows a cluster.
