@@ -51,7 +51,7 @@ def test_influence_is_the_derivative_by_a_rows_weight(name):
         (value(*rows, weight + 1e-7 * nudge) - value(*rows, weight)) / 1e-7 for nudge in np.eye(10)
     ]
     np.testing.assert_allclose(
-        np.concatenate(METRICS[name].table_influence(pos, neg)), slopes, atol=1e-6
+        np.concatenate(METRICS[name].derivatives(pos, neg)), slopes, atol=1e-6
     )
 
 
@@ -253,3 +253,38 @@ def test_with_many_misordered_rows_auc_is_little_wider_than_delong():
         evaluate(truth, y_score=score, intervals=kind)["roc_auc"] for kind in ("safe", "classic")
     )
     assert 1 < (safe.high - safe.low) / (usual.high - usual.low) < 1.15
+
+
+@pytest.mark.parametrize("name", ["roc_auc", "average_precision"])
+@pytest.mark.parametrize(("decimals", "is_weighted"), [(17, False), (5, True), (2, False)])
+def test_influence_over_many_blocks_is_the_derivative_by_a_rows_weight(name, decimals, is_weighted):
+    from sklearn import metrics
+
+    random = np.random.default_rng(0)
+    truth = random.random(200_000) < 0.2
+    score = (random.random(200_000) + 0.3 * truth).round(decimals)
+    weight = random.uniform(0.5, 2, 200_000) if is_weighted else None
+    model = hantei.evaluate(
+        truth, y_score=score, sample_weight=weight, intervals="bootstrap"
+    )._analysis
+    influence = model.metric(name).influence(model.summary)
+    # All the rows are nudged at once, each by an amount of its own.
+    nudge, peer = random.normal(size=200_000) + 3 * score, getattr(metrics, f"{name}_score")
+    up, down = (
+        peer(truth, score, sample_weight=(1 if weight is None else weight) + step * nudge)
+        for step in (1e-4, -1e-4)
+    )
+    assert influence @ nudge == pytest.approx((up - down) / 2e-4, rel=1e-4)
+
+
+def test_calibration_of_a_long_table_agrees_with_a_logistic_regression():
+    from sklearn.linear_model import LogisticRegression
+
+    random = np.random.default_rng(1)
+    logits = random.normal(size=150_000) * 3
+    truth = random.random(150_000) < scipy.special.expit(0.4 + 0.7 * logits)
+    peer = LogisticRegression(C=np.inf, tol=1e-12, solver="newton-cholesky").fit(
+        logits[:, None], truth
+    )
+    slope = hantei.evaluate(truth, y_score=scipy.special.expit(logits))["calibration_slope"]
+    assert slope.value == pytest.approx(peer.coef_.item(), rel=1e-9)

@@ -11,6 +11,7 @@ from hantei.errors import InputError
 from hantei.formulas.label import net_benefit
 from hantei.inputs.arrays import Array, ArrayLike
 from hantei.inputs.numbers import read_numbers
+from hantei.inputs.thresholds import count_called
 
 
 class Reliability(NamedTuple):
@@ -51,22 +52,24 @@ def reliability_curve(table: ScoreTable) -> Reliability:
     """By isotonic regression (Dimitriadis, Gneiting and Jordan 2021)."""
     from scipy.optimize import isotonic_regression
 
-    scores = table.scores[::-1].astype(float)
-    mass = (table.pos + table.neg)[::-1]
-    fit = isotonic_regression(table.pos[::-1] / mass, weights=mass.astype(float))
+    scores = table.scores[::-1].astype(float, copy=False)
+    mass = np.add(table.pos[::-1], table.neg[::-1], dtype=float)
+    fit = isotonic_regression(table.pos[::-1] / mass, weights=mass)
     starts, ends = fit.blocks[:-1], fit.blocks[1:] - 1
     predicted = np.add.reduceat(scores * mass, starts) / fit.weights
     return Reliability(scores[starts], scores[ends], predicted, fit.x[starts], fit.weights)
 
 
 def decision_curve(
-    ranking: Ranking, thresholds: ArrayLike | None, prevalence: float | None
+    table: ScoreTable, thresholds: ArrayLike | None, prevalence: float | None
 ) -> NetBenefit:
     wanted = np.arange(1, 100) / 100 if thresholds is None else np.ravel(thresholds)
     given = read_numbers(wanted, "thresholds")
     if not (given.low >= 0 and given.high < 1):
         raise InputError("benefit-thresholds")
     at = given.values.astype(float)
+    pooled = table.pooled([count_called(table.scores, cut) for cut in at.tolist()])
+    ranking = Ranking([pooled], table.scores.dtype)
     by_threshold = [ranking.at(cut).counts().pick(1).four for cut in at.tolist()]
     model = Counts.of(np.array(by_threshold).T)
     nothing = np.zeros(len(at))

@@ -176,14 +176,16 @@ class ModelAnalysis:
 
     def whole_ranking(self) -> Ranking:
         """Every score of the positive class."""
+        self._check_whole_ranking()
+        return self.summary.rankings[0].unlinked()
+
+    def _check_whole_ranking(self) -> None:
         if not self.summary.rankings:
             raise lacking("needs-scores", "scores", self.task)
         if not self.task.has_positive:
             raise InputError("needs-binary", metric="scores")
-        (ranking,) = self.summary.rankings
-        if ranking.is_partial:
+        if self.summary.rankings[0].is_partial:
             raise InputError("needs-rows", metric="scores")
-        return ranking.unlinked()
 
     def forecasts(self) -> ScoreTable:
         """Probabilities against outcomes. Raises an error unless the scores are such."""
@@ -201,7 +203,8 @@ class ModelAnalysis:
     def net_benefit(self, thresholds: ArrayLike | None = None) -> NetBenefit:
         if code := lacks_probabilities(self.summary):
             raise lacking(code, "net_benefit", self.task)
-        return decision_curve(self.whole_ranking(), thresholds, self.settings.prevalence)
+        self._check_whole_ranking()
+        return decision_curve(self.summary.forecasts[0], thresholds, self.settings.prevalence)
 
     def at_threshold(
         self, threshold: float, review_from: float | None = None, *, is_tuned: bool = True

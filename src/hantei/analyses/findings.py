@@ -20,7 +20,7 @@ from hantei.inputs.source import IdList, Join, Source
 from hantei.inputs.task import BinaryTask, Task
 from hantei.language import Message
 from hantei.uncertainty.estimate import Estimate
-from hantei.uncertainty.normal import FEW_UNITS, class_units
+from hantei.uncertainty.normal import FEW_UNITS, class_units, effective_clusters
 
 #: With fewer rows of a class than this, even no errors leave its error rate anywhere up to 12%.
 FEW_EXAMPLES = 30
@@ -188,8 +188,7 @@ def _effective_clusters(summary: Summary) -> float:
     """Kish's count of them. Figures of two classes are no firmer than either."""
     if summary.task.has_positive:
         return float(class_units(summary)[summary.support > 0].min())
-    rows = summary.require_rows()
-    return float(rows.design.cluster_weights(np.ones(len(rows))).effective_size)
+    return effective_clusters(summary, None)
 
 
 def _about_join(join: Join, *, is_sampled: bool) -> Iterator[Finding]:

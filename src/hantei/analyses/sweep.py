@@ -1,6 +1,5 @@
 """One model at a series of thresholds, as a slider shows it."""
 
-import bisect
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -13,7 +12,7 @@ from hantei.counts.blocks import ScoreTable
 from hantei.counts.ranking import Ranking
 from hantei.counts.summary import Summary
 from hantei.inputs.arrays import Array
-from hantei.inputs.thresholds import as_written, is_positive
+from hantei.inputs.thresholds import as_written, count_called
 from hantei.language import round_step
 from hantei.uncertainty.clusters import design_effect_of_scores
 from hantei.uncertainty.intervals import estimates
@@ -50,16 +49,13 @@ def along_thresholds(
     others = [own for own in named if own is not None and not math.isnan(own)]
     if table.size > _EVERY_SCORE_UP_TO and not ranking.is_partial:
         others += _round_numbers(scores)
-    thresholds |= {own: _called(scores, own, ranking.lower_is_positive) for own in others}
+    thresholds |= {own: count_called(scores, own, ranking.lower_is_positive) for own in others}
     allowed = sorted(own for own in thresholds if _is_allowed(own, analysis, review_from))
 
-    called = [*thresholds.values(), table.size]
+    called = list(thresholds.values())
     if review_from is not None:
-        called.append(_called(scores, review_from, ranking.lower_is_positive))
-    ends = np.setdiff1d(called, [0])
-    pooled = table.with_masses(
-        table.scores[ends - 1], lambda m: np.add.reduceat(m, np.append(0, ends[:-1]))
-    )
+        called.append(count_called(scores, review_from, ranking.lower_is_positive))
+    pooled = table.pooled(called)
     models = _at_each(
         analysis, Ranking([pooled], ranking.dtype, ranking.lower_is_positive), allowed, review_from
     )
@@ -95,15 +91,6 @@ def _round_numbers(scores: Array) -> list[float]:
     step = round_step((high - low) / _ROUND_NUMBERS)
     multiples = range(math.ceil(low / step), math.floor(high / step) + 1)
     return [float(f"{multiple * step:.12g}") for multiple in multiples]
-
-
-def _called(scores: Array, threshold: float, lower_is_positive: bool) -> int:
-    """How many of the scores, which are in order, reach the threshold."""
-    return bisect.bisect(
-        range(len(scores)),
-        False,
-        key=lambda at: not is_positive(scores[at : at + 1], threshold, lower_is_positive)[0],
-    )
 
 
 def _is_allowed(threshold: float, analysis: ModelAnalysis, review_from: float | None) -> bool:

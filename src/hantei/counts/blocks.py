@@ -7,7 +7,7 @@ import numpy as np
 
 from hantei.arithmetic import Values
 from hantei.counts.sorting import ONE, run_starts, scores_of
-from hantei.inputs.arrays import Array
+from hantei.inputs.arrays import Array, ArrayLike
 from hantei.inputs.design import WeightSums
 
 _TRUE = np.ones(1, bool)
@@ -78,6 +78,12 @@ class ScoreTable(NamedTuple):
         if self.pos_squares is None or self.neg_squares is None:
             return ScoreTable(scores, change(self.pos), change(self.neg))
         return ScoreTable(scores, *map(change, self.masses))
+
+    def pooled(self, ends: ArrayLike) -> "ScoreTable":
+        """With the scores between so many and so many merged into the last of them."""
+        ends = np.setdiff1d(np.append(ends, self.size), [0]).astype(np.intp)
+        starts = np.append(0, ends[:-1])
+        return self.with_masses(self.scores[ends - 1], lambda mass: np.add.reduceat(mass, starts))
 
     def with_ties_merged(self) -> "ScoreTable":
         """Add up the entries that share a score. They must be in order."""

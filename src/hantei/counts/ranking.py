@@ -227,9 +227,7 @@ class Ranking:
                 at = first_reaching(reached, levels[(levels > 0) & (levels <= reached[-1])])
                 # The score before a jump in the counts is a corner of the curve.
                 kept += [at, np.maximum(at - 1, 0)]
-            ends = np.unique(np.concatenate(kept))
-            starts = np.append(0, ends[:-1] + 1)
-            return table.with_masses(table.scores[ends], lambda m: np.add.reduceat(m, starts))
+            return table.pooled(np.concatenate(kept) + 1)
 
         thin_ranking = Ranking(self.sweep(thin), self.dtype, self.lower_is_positive, self.link)
         thin_ranking.omitted = self.omitted + self.size - thin_ranking.size

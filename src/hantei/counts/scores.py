@@ -88,7 +88,7 @@ def _count_sorted(scores: Array, positive: Array, borrow: bool) -> list[Block]:
         own_scores = np.array(scores[span], copy=copy)
         return _block_of(own_scores, np.array(positive[span], copy=copy, order="C"))
 
-    return each(count, _ties_kept_whole(scores), 2 * len(scores))
+    return each(count, ties_kept_whole(scores), 2 * len(scores))
 
 
 def _block_of(ranked: Array, positive: Array) -> Block:
@@ -97,7 +97,7 @@ def _block_of(ranked: Array, positive: Array) -> Block:
     return block.table().with_ties_merged() if has_ties else block
 
 
-def _ties_kept_whole(ranked: Array) -> list[slice]:
+def ties_kept_whole(ranked: Array) -> list[slice]:
     """Blocks of falling scores that never part two equal ones."""
     rising = ranked[::-1]
     # NumPy's own search would first copy the reversed scores.
@@ -121,7 +121,7 @@ def _count_weighted(
             masses += [pos, mass - pos]
         return ScoreTable(ranked[span], *masses).with_ties_merged()
 
-    return each(count, _ties_kept_whole(ranked), 4 * len(scores))
+    return each(count, ties_kept_whole(ranked), 4 * len(scores))
 
 
 def rank_columns(rows: Rows, reduce: Callable[[Ranking], Ranking] | None = None) -> list[Ranking]:

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
+from hantei.arithmetic import dot
 from hantei.counts.blocks import ScoreTable
-from hantei.counts.scores import rank_columns
 from hantei.counts.summarize import Needs
 from hantei.counts.summary import Summary, memoized
 from hantei.errors import InputError
@@ -16,9 +16,10 @@ from hantei.formulas.losses import lacks_probabilities
 from hantei.formulas.metric import Formula, IntervalMethod, Metric, PairedTest, registrar
 from hantei.formulas.ratio import Ratio
 from hantei.inputs.arrays import Array
-from hantei.inputs.rows import Rows
 from hantei.inputs.task import MulticlassTask, Task
+from hantei.inputs.thresholds import count_called
 from hantei.language import Message
+from hantei.parallel import each
 
 ECE_BINS = 10
 _ANY_NUMBER = (-math.inf, math.inf)
@@ -54,11 +55,10 @@ class CalibrationMetric(Metric):
     def ratio(self, summary: Summary, prevalence: float | None = None) -> Ratio:
         return Ratio(np.reshape([fit.value for fit in self.fits(summary)], summary.shape), 1)
 
-    def influence(self, rows: Rows, support: Array) -> Array:
-        (ranking,) = rank_columns(rows)
-        fit: Fit = self.formula(ranking.unlinked().table())
-        scores, positive = rows.score_column(0)
-        return fit.influence(rows.task.as_given(scores), positive)
+    def influence(self, summary: Summary) -> Array:
+        (fit,) = self.fits(summary)
+        scores, positive = summary.require_rows().score_column(0)
+        return fit.influence(summary.task.as_given(scores), positive)
 
     def why_not_finite(self, summary: Summary, value: float, prevalence: float | None) -> Message:
         return Message("reason.no-fit")
@@ -94,9 +94,16 @@ def calibration_slope(table: ScoreTable) -> Fit:
 )
 def ece(table: ScoreTable) -> Fit:
     """Mean gap between probability and outcome, in ten bins [0, 0.1), ..., [0.9, 1]."""
-    scores, mass = table.scores, table.pos + table.neg
     edges = np.arange(1, ECE_BINS) / ECE_BINS
-    if scores.dtype.kind == "f":
-        edges = edges.astype(scores.dtype)
-    gaps = np.bincount(edges.searchsorted(scores, "right"), table.pos - mass * scores.astype(float))
-    return Fit(float(np.abs(gaps).sum() / mass.sum()))
+    if table.scores.dtype.kind == "f":
+        edges = edges.astype(table.scores.dtype)
+    ends = [0, *(count_called(table.scores, edge) for edge in edges[::-1]), table.size]
+
+    def sums(own: ScoreTable) -> tuple[float, float]:
+        mass = own.pos + own.neg
+        return abs(own.pos.sum() - dot(mass, own.scores)), mass.sum()
+
+    gap, mass = np.sum(
+        each(sums, list(map(table.part, map(slice, ends, ends[1:]))), table.size), axis=0
+    )
+    return Fit(float(gap / mass))

@@ -131,7 +131,8 @@ class LabelMetric(Metric):
         otherwise = np.where(pred == len(task.labels), is_undecided, is_missed)
         return np.asarray(np.where(pred == rows.truth, is_found, otherwise))
 
-    def influence(self, rows: Rows, support: Array) -> Array:
+    def influence(self, summary: Summary) -> Array:
+        rows = summary.require_rows()
         by_row = count_indicators(rows.truth, rows.require_pred(), by_row=True)
         values, is_counted = self._of_rows(by_row)
         total = rows.design.weighted(is_counted).sum()

@@ -166,11 +166,13 @@ class Metric(ABC):
         """Its value for each class against the rest, along the last axis."""
         raise InputError("needs-binary", metric=self.key)
 
-    def influence(self, rows: Rows, support: Array) -> Array:
+    def influence(self, summary: Summary) -> Array:
         """Its derivative by each row's mass. This is that of a mean over rows."""
+        rows = summary.require_rows()
         values, mass = self.row_values(rows), rows.design.mass
         total = len(rows) if mass is None else mass.sum()
-        influence: Array = (values - rows.design.weighted(values).sum() / total) / total
+        influence: Array = values - rows.design.weighted(values).sum() / total
+        influence /= total
         return influence
 
     def row_values(self, rows: Rows) -> Array:

@@ -4,8 +4,9 @@ from math import fsum, inf
 
 import numpy as np
 
-from hantei.arithmetic import Values
+from hantei.arithmetic import Values, divide, dot
 from hantei.counts.blocks import ClassMass, CumulativeCounts
+from hantei.counts.row_order import BlockInfluence
 from hantei.formulas.metric import UNBOUNDED, IntervalMethod, PairedTest, Parameter
 from hantei.formulas.ranking_metric import ranking_metric
 from hantei.formulas.ratio import Complement, Ratio
@@ -13,6 +14,7 @@ from hantei.inputs.arrays import Array
 
 # 0.9 of 10 rows is 9 rows, though in floats (1 - 0.9) * 10 falls just short of 1.
 _SLACK = 1e-12
+_TINY = np.finfo(float).tiny
 
 
 def _pairs(total: ClassMass) -> float:
@@ -20,13 +22,15 @@ def _pairs(total: ClassMass) -> float:
     return float(total.pos) * float(total.neg)
 
 
-def _auc_influence(pos: Array, neg: Array) -> tuple[Array, Array]:
-    tp, fp = pos.cumsum(), neg.cumsum()
+def _auc_influence(pos: Array, neg: Array, above: ClassMass, total: ClassMass) -> BlockInfluence:
     # A row's placement is the share of the other class that it is in the right order with.
-    positive_placement = 1 - (fp - neg / 2) / fp[-1]
-    negative_placement = (tp - pos / 2) / tp[-1]
-    auc = (pos * positive_placement).sum() / tp[-1]
-    return (positive_placement - auc) / tp[-1], (negative_placement - auc) / fp[-1]
+    per_pair = divide(1, _pairs(total))
+    by_pos = (total.neg - above.neg - neg.cumsum() + neg / 2) * per_pair
+    by_neg = (above.pos + pos.cumsum() - pos / 2) * per_pair
+    area = dot(pos, by_pos)
+    return BlockInfluence(
+        by_pos, by_neg, on_all=(-divide(area, total.pos), -divide(area, total.neg))
+    )
 
 
 @ranking_metric(
@@ -44,15 +48,21 @@ def roc_auc(c: CumulativeCounts, total: ClassMass) -> Ratio:
     return Complement(c.total(c.negatives_above), of=_pairs(total))
 
 
-def _average_precision_influence(pos: Array, neg: Array) -> tuple[Array, Array]:
-    tp, fp = pos.cumsum(), neg.cumsum()
-    called = np.where(tp + fp > 0, tp + fp, 1)
-    precision = tp / called
-    value = (pos * precision).sum() / tp[-1]
+def _average_precision_influence(
+    pos: Array, neg: Array, above: ClassMass, total: ClassMass
+) -> BlockInfluence:
+    tp, per_positive = above.pos + pos.cumsum(), divide(1, total.pos)
+    per_call = 1 / np.maximum(tp + above.neg + neg.cumsum(), _TINY)
+    precision = tp * per_call
     # One more row changes the precision of every positive at or below its score.
-    gain = (pos / called * (1 - precision))[::-1].cumsum()[::-1]
-    loss = (pos / called * precision)[::-1].cumsum()[::-1]
-    return (precision - value + gain) / tp[-1], -loss / tp[-1]
+    reach = pos * per_call * per_positive
+    gain, loss = (own[::-1].cumsum()[::-1] for own in (reach * (1 - precision), reach * precision))
+    return BlockInfluence(
+        precision * per_positive + gain,
+        -loss,
+        on_earlier=(gain[0], -loss[0]),
+        on_all=(-dot(pos, precision) * per_positive**2, 0.0),
+    )
 
 
 @ranking_metric(

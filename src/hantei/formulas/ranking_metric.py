@@ -9,10 +9,9 @@ import numpy as np
 
 from hantei.arithmetic import weighted_mean
 from hantei.counts.blocks import Block, ClassMass
-from hantei.counts.distinct import rank_codes
-from hantei.counts.histogram import histogram
 from hantei.counts.pooling import pooled_labels
 from hantei.counts.ranking import BlockStatistic, Ranking
+from hantei.counts.row_order import RowOrder, TableInfluence, row_order
 from hantei.counts.summarize import Needs
 from hantei.counts.summary import Summary
 from hantei.errors import InputError
@@ -20,15 +19,12 @@ from hantei.formulas.averages import OVER_CLASSES, averaging_weights, undefined_
 from hantei.formulas.metric import METRICS, Formula, IntervalMethod, Metric, registrar
 from hantei.formulas.ratio import Ratio
 from hantei.inputs.arrays import Array
-from hantei.inputs.rows import Rows
 from hantei.inputs.task import Average, Task
 from hantei.inputs.thresholds import mirrored
 from hantei.language import Message
 
 #: How the numerators that a formula gives for the blocks become that of the whole ranking.
 Combine: TypeAlias = Callable[[Iterable[float]], float]
-#: From the positive and the negative mass at each score, a metric's derivatives by them.
-TableInfluence: TypeAlias = Callable[[Array, Array], tuple[Array, Array]]
 
 _AVERAGES: dict[str | None, Average] = {
     None: "macro",
@@ -125,40 +121,46 @@ class RankingMetric(Metric):
             return Ratio(values[..., 0], 1)
         return Ratio(weighted_mean(values, averaging_weights(summary.support, self.average)), 1)
 
-    def derivatives(self, pos: Array, neg: Array) -> tuple[Array, Array]:
-        """By the positive and by the negative mass at each score of a table."""
+    @property
+    def _influence_formula(self) -> TableInfluence:
         if self.table_influence is None:
             raise TypeError(f"{self.key} has no influence function.")
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return self.table_influence(pos, neg)
+        return self.table_influence
 
-    def column_influence(self, rows: Rows, scores: Array, positive: Array) -> Array:
+    def derivatives(self, pos: Array, neg: Array) -> tuple[Array, Array]:
+        """By the positive and by the negative mass at each score of a whole table."""
+        found = self._influence_formula(pos, neg, ClassMass(), ClassMass(pos.sum(), neg.sum()))
+        return found.by_pos + found.on_all[0], found.by_neg + found.on_all[1]
+
+    def column_influence(self, summary: Summary, column: int) -> Array:
         """The derivative of one column's figure by each row's mass."""
-        cells, size = rank_codes(mirrored(scores) if rows.task.lower_is_positive else scores)
-        cells += cells
-        cells += positive
-        neg, pos = histogram(cells, 2 * size, rows.design.mass).reshape(size, 2).T
-        by_pos, by_neg = self.derivatives(pos, neg)
-        return np.column_stack([by_neg, by_pos]).ravel()[cells]
+        mass = summary.require_rows().design.mass
+        return row_order(summary, column).influence(self._influence_formula, mass)
 
-    def influence(self, rows: Rows, support: Array) -> Array:
+    def influence(self, summary: Summary) -> Array:
+        rows, support = summary.require_rows(), summary.support
         if self.average is None:
-            return self.column_influence(rows, *rows.score_column(0))
+            return self.column_influence(summary, 0)
         if self.average == "micro":
-            each_call = rows.take(np.arange(len(rows)).repeat(len(support)))
-            by_call = self.column_influence(
-                each_call, rows.require_score().ravel(), rows.truth.ravel()
+            scores, mass = rows.require_score().ravel(), rows.design.mass
+            calls = RowOrder(
+                mirrored(scores) if rows.task.lower_is_positive else scores, rows.truth.ravel()
+            )
+            by_call = calls.influence(
+                self._influence_formula, None if mass is None else mass.repeat(len(support))
             )
             return np.asarray(by_call.reshape(len(rows), -1).sum(axis=1))
-        ranked = rows.with_equal_classes(support) if self.average == "ovo" else rows
+        design = (rows.with_equal_classes(support) if self.average == "ovo" else rows).design
         shares = averaging_weights(support, self.average)
         total = np.zeros(len(rows))
-        for share, column in zip(shares / shares.sum(), rows.score_columns(), strict=True):
+        for column, share in enumerate(shares / shares.sum()):
             if share:
-                total += share * self.column_influence(ranked, *column)
+                total += share * row_order(summary, column).influence(
+                    self._influence_formula, design.mass
+                )
         if self.average == "ovo":
             # A class's total weight is fixed, so a row can only gain at the cost of its own class.
-            means = np.bincount(rows.truth, ranked.design.weighted(total), len(support))
+            means = np.bincount(rows.truth, design.weighted(total), len(support))
             total = (total - means[rows.truth]) / support[rows.truth]
         return total
 

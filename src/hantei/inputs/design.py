@@ -1,5 +1,6 @@
 """How the rows were sampled: their weights, their counts and their clusters."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,6 +10,7 @@ import numpy as np
 
 from hantei.arithmetic import Values, divide
 from hantei.inputs.arrays import Array
+from hantei.parallel import each_span
 
 
 class WeightSums(NamedTuple):
@@ -45,15 +47,22 @@ class Leverage(NamedTuple):
     @classmethod
     def of(cls, mass: Array, rows: Values) -> "Leverage":
         """For a figure that is a mean over `mass`."""
-        return cls(np.nan_to_num(divide(mass, mass.sum(axis=0))), np.atleast_1d(rows))
+        total = mass.sum(axis=0)
+        return cls(mass / np.where(total > 0, total, 1), np.atleast_1d(rows))
 
     @classmethod
     def of_two_classes(cls, mass: Array, rows: Array) -> "Leverage":
         """For one figure that rests on both classes, and most on the rarer. Each has a column."""
         is_present = mass.sum(axis=0) > 0
-        by_class, rows = cls.of(mass[:, is_present], rows[is_present])
+        rows = rows[is_present]
         weights = (1 / rows) / (1 / rows).sum()
-        shares = np.where(by_class.max(axis=1) < 1, (by_class * weights).sum(axis=1), 1)
+        by_class = [
+            own / own.sum()
+            for own, is_counted in zip(mass.T, is_present, strict=True)
+            if is_counted
+        ]
+        shares = functools.reduce(np.add, map(np.multiply, by_class, weights))
+        shares[functools.reduce(np.maximum, by_class) > 1 - 1e-9] = 1
         return cls(shares[:, None], np.array([1 / (weights**2 / rows).sum()]))
 
 
@@ -72,11 +81,23 @@ class ClusterVariance(NamedTuple):
         The usual G - 1 degrees of freedom are too many where clusters differ in size.
         """
         is_one_cluster = leverage.shares.max(axis=0) > 1 - 1e-9
-        shares = np.where(is_one_cluster, 0, leverage.shares)
-        odds = shares / (1 - shares)
-        scale, squares = odds.sum(axis=0), (odds**2).sum(axis=0)
-        freedom = divide(scale**2, squares + squares**2 - (odds**4).sum(axis=0))
-        squared_changes = (np.where(np.isfinite(changes), changes, 0) ** 2).sum(axis=0)
+
+        def sums(span: slice) -> Array:
+            shares = np.where(is_one_cluster, 0, leverage.shares[span])
+            odds = shares / (1 - shares)
+            squared_odds, own = odds * odds, changes[span]
+            terms = (
+                odds,
+                squared_odds,
+                squared_odds * squared_odds,
+                np.where(np.isfinite(own), own, 0) ** 2,
+            )
+            return np.array(np.broadcast_arrays(*(term.sum(axis=0) for term in terms)))
+
+        scale, squares, fourth_powers, squared_changes = np.sum(
+            each_span(sums, *changes.shape, cost=8), axis=0
+        )
+        freedom = divide(scale**2, squares + squares**2 - fourth_powers)
         value = np.where(is_one_cluster, np.inf, divide(squared_changes, scale))
         return cls(*np.broadcast_arrays(value, np.fmax(freedom, 1), leverage.rows))
 
@@ -192,16 +213,34 @@ class SampleDesign:
 
     def cluster_codes(self, rows: int) -> Array:
         """Without clusters, each of the `rows` is one."""
-        return np.arange(rows) if self.cluster is None else self.cluster
+        return np.arange(rows) if self.cluster is None else self._wide_cluster
+
+    @cached_property
+    def _wide_cluster(self) -> Array:
+        """NumPy would widen the codes again for every sum."""
+        return np.asarray(self.cluster, np.intp)
 
     def cluster_sums(self, values: Array) -> Array:
         """The weighted sum of `values` in each cluster."""
         return np.bincount(self.cluster_codes(len(values)), self.weighted(values))
 
-    def cluster_weights(self, members: Array) -> WeightSums:
-        """The clusters as units, each weighing as much as its rows among `members`."""
-        masses = self.cluster_sums(members)
-        return WeightSums(masses.sum(), (masses**2).sum())
+    def class_sums(self, values: Array, codes: Array, classes: int) -> Array:
+        """The weighted sum of `values` in each class."""
+
+        def of_span(span: slice) -> Array:
+            return np.bincount(codes[span], self.take(span).weighted(values[span]), classes)
+
+        return np.asarray(np.sum(each_span(of_span, len(codes), cost=2), axis=0))
+
+    def class_squares(self, values: Array, codes: Array, classes: int) -> Array:
+        """The sum of each class's squared values, times their squared weights."""
+
+        def of_span(span: slice) -> Array:
+            return np.bincount(
+                codes[span], self.take(span).square_weighted(values[span] ** 2), classes
+            )
+
+        return np.asarray(np.sum(each_span(of_span, len(codes), cost=2), axis=0))
 
     def variance(self, influence: Array, classes: Array | None = None) -> Variance:
         """The variance of a statistic, from each row's influence on it.
@@ -213,12 +252,12 @@ class SampleDesign:
         if self.is_clustered:
             strata = [codes == 0] if classes is None else [codes == 1, codes == 0]
             return self._variance_over_clusters(influence, strata)
-        mass = np.bincount(codes, self.mass)
-        squares = np.bincount(codes, self.squares) if self.is_weighted else mass
-        terms = self.square_weighted(influence**2)
+        ones, size = np.broadcast_to(1.0, len(codes)), int(codes.max()) + 1
+        mass = self.class_sums(ones, codes, size)
+        squares = self.class_squares(ones, codes, size) if self.is_weighted else mass
         sizes = WeightSums(1.0 * mass, squares).effective_size[mass > 0]
         freedoms = np.maximum(sizes - 1, 1)
-        parts = np.bincount(codes, terms)[mass > 0] * sizes / freedoms
+        parts = self.class_squares(influence, codes, size)[mass > 0] * sizes / freedoms
         # Satterthwaite (1946), as Brunner and Munzel (2000) apply it to AUC.
         spread = (parts**2 / freedoms).sum()
         freedom = parts.sum() ** 2 / spread if spread else freedoms.min()

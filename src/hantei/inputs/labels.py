@@ -1,5 +1,6 @@
 """A column of labels as small integer codes and its distinct values."""
 
+import contextlib
 import itertools
 from collections import defaultdict
 from collections.abc import Sequence
@@ -331,6 +332,9 @@ def refuse_missing(coded: Categorical) -> Categorical:
 
 def in_sorted_order(column: Categorical) -> Categorical:
     """With codes in the order of the values, so that they do not depend on that of the rows."""
+    with contextlib.suppress(TypeError):
+        if sorted(column.values) == column.values:  # As numbers come.
+            return column
     values = sorted_labels(column)
     rank = {value: code for code, value in enumerate(values)}
     codes = column.translate([rank[value] for value in column.values], len(values))

@@ -1,5 +1,6 @@
 """The one rule for applying a threshold, and for writing one down."""
 
+import bisect
 import math
 
 import numpy as np
@@ -18,6 +19,15 @@ def is_positive(scores: Array, threshold: float, lower_is_positive: bool = False
         cut = math.floor(cut) if lower_is_positive else math.ceil(cut)
         scores = scores.view(np.uint8) if scores.dtype == bool else scores
     return scores <= cut if lower_is_positive else scores >= cut
+
+
+def count_called(ranked: Array, threshold: float, lower_is_positive: bool = False) -> int:
+    """How many scores reach the threshold, of those that are in order from the most positive."""
+    return bisect.bisect(
+        range(len(ranked)),
+        False,
+        key=lambda at: not is_positive(ranked[at : at + 1], threshold, lower_is_positive)[0],
+    )
 
 
 def as_written(score: np.generic) -> float:

@@ -10,10 +10,11 @@ from hantei.counts.cells import Cells, Counts, against_rest
 from hantei.counts.histogram import sparse_histogram
 from hantei.counts.multilabel import MultilabelCounts
 from hantei.counts.summary import Summary, memoized
-from hantei.inputs.arrays import Array
+from hantei.inputs.arrays import Array, narrowest
 from hantei.inputs.design import WeightSums
 from hantei.inputs.groups import Grouping
 from hantei.inputs.rows import Rows
+from hantei.parallel import each_span
 from hantei.uncertainty.draws import MOST_VALUES, draw_rows
 from hantei.uncertainty.pseudo_rows import pseudo_weights
 
@@ -85,7 +86,8 @@ def _of_matrix(seen: Cells, summary: Summary) -> tuple[CellTable, CellOfRow]:
         return Cells(size, truth, pred, mass, has_undecided=seen.has_undecided).counts()
 
     def cell_of(rows: Rows) -> Array:
-        return keys.searchsorted(rows.truth.astype(np.int64) * width + rows.require_pred())
+        own_keys = rows.truth.astype(np.int64) * width + rows.require_pred()
+        return own_keys if len(keys) == size * width else keys.searchsorted(own_keys)
 
     table = CellTable(WeightSums(mass, squares), counts, truth == pred, pseudo_counts, weight)
     return table, cell_of
@@ -166,14 +168,19 @@ def merged_clusters(rows: Rows, most: int, random: np.random.Generator) -> Group
     is_used = np.bincount(cluster) > 0
     clusters = int(is_used.sum())
     units = min(clusters, most)
-    unit_of_cluster = np.zeros(len(is_used), np.intp)
+    unit_of_cluster = np.zeros(len(is_used), narrowest(units))
     unit_of_cluster[is_used] = random.permutation(clusters) % units
     return Grouping(unit_of_cluster[cluster], units)
 
 
 def mass_by_unit(rows: Rows, units: Grouping, cell_of: CellOfRow, cells: int) -> Array:
     """The mass of each unit in each cell."""
-    keys = (cell_of(rows).T + units.codes.astype(np.intp) * cells).T
+    keys = np.empty(rows.truth.shape, np.intp)
+
+    def pack(span: slice) -> None:
+        keys[span] = (cell_of(rows.take(span)).T + units.codes[span].astype(np.intp) * cells).T
+
+    each_span(pack, len(rows), cost=4)
     mass = rows.design.mass
     if mass is not None:
         mass = np.repeat(mass, keys.size // len(keys))

@@ -117,14 +117,14 @@ def _linearised(
         return _linearised_labels(metric, summary, estimation, by_class)
     if isinstance(metric, RankingMetric) and not metric.average:
         variances = [
-            rows.design.variance(metric.column_influence(rows, scores, positive), positive).value
-            for scores, positive in rows.score_columns()
+            rows.design.variance(metric.column_influence(summary, column), positive).value
+            for column, (_, positive) in enumerate(rows.score_columns())
         ]
         is_auc = metric.interval is IntervalMethod.DELONG
         return wald(
             value, np.array(variances), confidence, "obuchowski" if is_auc else "delta-clustered"
         )
-    variance = rows.design.variance(metric.influence(rows, summary.support)).value
+    variance = rows.design.variance(metric.influence(summary)).value
     return wald(value, variance, confidence, "wald-clustered")
 
 

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hantei.arithmetic import Values, divide
+from hantei.arithmetic import Values, divide, dot
 from hantei.counts.cells import Counts
 from hantei.counts.distinct import rank_codes
+from hantei.counts.row_order import row_order
 from hantei.counts.summary import Summary, memoized
 from hantei.formulas.label_metric import LabelMetric
 from hantei.formulas.metric import IntervalMethod, Metric
@@ -16,7 +17,9 @@ from hantei.inputs.arrays import Array
 from hantei.inputs.design import ClusterVariance, Leverage, WeightSums
 from hantei.inputs.rows import Rows
 from hantei.inputs.settings import Estimation
+from hantei.parallel import each_span
 from hantei.uncertainty.cell_table import cell_table, jackknife_units, mass_by_unit, merged_clusters
+from hantei.uncertainty.normal import cluster_masses
 from hantei.uncertainty.proportions import proportion_of, share_evidence
 
 
@@ -32,8 +35,7 @@ def jackknife(
 ) -> ClusterVariance:
     """With an entry for each class with `by_class`, and else one."""
     if by_class and isinstance(metric, RankingMetric):
-        rows = summary.require_rows()
-        columns = [_of_column(metric, rows, *column) for column in rows.score_columns()]
+        columns = [_of_column(metric, summary, k) for k in range(len(summary.task.focus_classes))]
         return ClusterVariance(*np.concatenate([ClusterVariance.of(*c) for c in columns], axis=1))
     (deletions,) = _deletions(metric, [summary], estimation, by_class)
     return ClusterVariance.of(*deletions)
@@ -58,19 +60,23 @@ def design_effect_of_scores(summary: Summary) -> float:
     if rows.score is None or not summary.task.is_single_label:
         return summary.given_design_effect
     design, truth = rows.design, rows.truth
-    of_truth = rows.score if rows.score.ndim == 1 else rows.score[np.arange(len(rows)), truth]
-    ranks = rank_codes(of_truth)[0].astype(float)
-    means = divide(
-        np.bincount(truth, design.weighted(ranks), len(summary.support)), summary.support
+    if rows.score.ndim == 1:
+        residuals = row_order(summary, 0).ranks()
+    else:
+        residuals = rank_codes(rows.score[np.arange(len(rows)), truth])[0].astype(float)
+    classes = len(summary.support)
+    means = divide(design.class_sums(residuals, truth, classes), summary.support)
+    each_span(
+        lambda span: np.subtract(residuals[span], means[truth[span]], out=residuals[span]),
+        len(rows),
     )
-    residuals = ranks - means[truth]
-    squares = design.square_weighted(residuals**2)
-    classes = [truth == 0, truth == 1] if summary.task.has_positive else [np.ones(len(rows), bool)]
-    effects = [
-        divide((design.cluster_sums(residuals * members) ** 2).sum(), (squares * members).sum())
-        for members in classes
-    ]
-    return float(np.fmax.reduce([1.0, *effects]))
+    squares = design.class_squares(residuals, truth, classes)
+    sums = design.cluster_sums(residuals)
+    if not summary.task.has_positive:
+        return float(np.fmax(divide(dot(sums, sums), squares.sum()), 1))
+    of_positives = design.cluster_sums(np.multiply(residuals, truth, out=residuals))
+    between = [dot(own, own) for own in (sums - of_positives, of_positives)]
+    return float(np.fmax.reduce([1.0, *divide(between, squares)]))
 
 
 def _deletions(
@@ -132,25 +138,35 @@ def _of_labels(
 
 @memoized
 def _by_influence(summary: Summary, metric: Metric) -> Deletions:
-    rows = summary.require_rows()
     if isinstance(metric, RankingMetric) and not metric.average:
-        return _of_column(metric, rows, *rows.score_column(0))
-    mass, size = _cluster_masses(rows, np.ones(len(rows)))
-    return _from_influence(rows, metric.influence(rows, summary.support), Leverage.of(mass, size))
+        return _of_column(metric, summary, 0)
+    return _from_influence(
+        summary.require_rows(), metric.influence(summary), _leverage(summary, None)
+    )
 
 
-def _of_column(metric: RankingMetric, rows: Rows, scores: Array, positive: Array) -> Deletions:
-    masses, sizes = zip(*(_cluster_masses(rows, s) for s in (~positive, positive)), strict=True)
-    leverage = Leverage.of_two_classes(np.hstack(masses), np.array(sizes))
-    return _from_influence(rows, metric.column_influence(rows, scores, positive), leverage)
+def _of_column(metric: RankingMetric, summary: Summary, column: int) -> Deletions:
+    leverage = _leverage(summary, summary.task.focus_classes[column])
+    return _from_influence(
+        summary.require_rows(), metric.column_influence(summary, column), leverage
+    )
 
 
-def _cluster_masses(rows: Rows, members: Array) -> tuple[Array, Values]:
-    """Each cluster's mass among `members` as a column, and their effective number of rows."""
-    design = rows.design
-    mass = design.cluster_sums(members)[:, None]
-    squares = design.square_weighted(members).sum()
-    return mass, WeightSums(mass.sum(), squares).effective_size
+@memoized
+def _leverage(summary: Summary, position: int | None) -> Leverage:
+    """In a mean over the rows or, with a class's position, in a figure of it against the rest."""
+    design = summary.require_rows().design
+    whole = cluster_masses(summary, None)
+    weights = WeightSums(
+        whole.sum(), whole.sum() if design.squares is None else design.squares.sum()
+    )
+    if position is None:
+        return Leverage.of(whole[:, None], weights.effective_size)
+    own = cluster_masses(summary, position)
+    of_class = WeightSums(*(sums[position] for sums in summary.class_weights))
+    rest = WeightSums(*np.subtract(weights, of_class))
+    sizes = np.array([rest.effective_size, of_class.effective_size])
+    return Leverage.of_two_classes(np.array([(whole - own).clip(0), own]).T, sizes)
 
 
 def _from_influence(rows: Rows, influence: Array, leverage: Leverage) -> Deletions:

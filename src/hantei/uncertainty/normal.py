@@ -3,9 +3,11 @@
 import numpy as np
 import scipy
 
-from hantei.arithmetic import Values
+from hantei.arithmetic import Values, dot
 from hantei.counts.summary import Summary, memoized
 from hantei.formulas.logistic import Fit
+from hantei.inputs.arrays import Array
+from hantei.inputs.design import WeightSums
 from hantei.inputs.settings import Estimation
 from hantei.uncertainty.estimate import Interval
 
@@ -40,11 +42,32 @@ def class_units(summary: Summary) -> Values:
     """Each class's effective number of independent rows, or of clusters."""
     if not summary.design.is_clustered:
         return summary.effective_support
+    return np.nan_to_num([effective_clusters(summary, k) for k in range(len(summary.task.labels))])
+
+
+def effective_clusters(summary: Summary, position: int | None) -> float:
+    """Each weighs as much as its rows of one class, or as all its rows."""
+    masses = cluster_masses(summary, position)
+    return float(WeightSums(masses.sum(), dot(masses, masses)).effective_size)
+
+
+def cluster_masses(summary: Summary, position: int | None) -> Array:
+    """Each cluster's mass in one class, or in all."""
+    if position is None or summary.task.has_positive:
+        return _kept_cluster_masses(summary, position)
     rows = summary.require_rows()
-    weights = (
-        rows.design.cluster_weights(rows.is_of_class(k)) for k in range(len(rows.task.labels))
-    )
-    return np.nan_to_num([of_class.effective_size for of_class in weights])
+    return rows.design.cluster_sums(rows.is_of_class(position))
+
+
+@memoized
+def _kept_cluster_masses(summary: Summary, position: int | None) -> Array:
+    rows = summary.require_rows()
+    if position is None:
+        return np.bincount(rows.design.cluster_codes(len(rows)), rows.design.mass).astype(float)
+    if position == 0:
+        rest: Array = _kept_cluster_masses(summary, None) - _kept_cluster_masses(summary, 1)
+        return rest.clip(0)
+    return rows.design.cluster_sums(rows.truth)
 
 
 def is_classic(summary: Summary, estimation: Estimation) -> Values:

@@ -27,8 +27,9 @@ def influence_test(
     metric: Metric, gap: float, old: Summary, new: Summary, estimation: Estimation
 ) -> TestResult:
     """In clusters this is the classic test, by linearisation."""
-    old_rows, new_rows, design = old.require_rows(), new.require_rows(), old.design
-    influence = metric.influence(new_rows, old.support) - _baseline_influence(old, metric)
+    old_rows, design = old.require_rows(), old.design
+    influence = metric.influence(new)
+    influence -= _baseline_influence(old, metric)
     is_of_ranking = isinstance(metric, RankingMetric)
     is_by_class = old.task.has_positive or (old.task.is_single_label and not design.is_clustered)
     classes = old_rows.truth if is_of_ranking and is_by_class else None
@@ -57,7 +58,7 @@ def influence_test(
 @memoized
 def _baseline_influence(summary: Summary, metric: Metric) -> Array:
     """Every candidate is set against it."""
-    return metric.influence(summary.require_rows(), summary.support)
+    return metric.influence(summary)
 
 
 def cluster_test(

@@ -13,7 +13,7 @@ from hantei.counts.histogram import histogram
 from hantei.counts.summary import Summary, memoized
 from hantei.formulas.label_metric import LabelMetric
 from hantei.formulas.metric import Metric, PairedTest
-from hantei.inputs.arrays import Array
+from hantei.inputs.arrays import Array, any_in_row
 from hantei.inputs.design import WeightSums
 from hantei.inputs.groups import Grouping
 from hantei.inputs.rows import Rows
@@ -37,13 +37,21 @@ CountsOfBoth: TypeAlias = tuple[Counts, Counts]
 
 def changed_rows(metric: Metric, old: Summary, new: Summary) -> tuple[int, int]:
     """For a share of rows: how many the new model adds to it, and how many it takes away."""
-    before, after = (metric.row_values(model.require_rows()) for model in (old, new))
-    count = old.require_rows().design.count
+    old_rows, new_rows = _answered_otherwise(new, old)
+    before, after = metric.row_values(old_rows), metric.row_values(new_rows)
+    count = old_rows.design.count
 
     def size(rows: Array) -> int:
         return int(np.count_nonzero(rows) if count is None else count[rows].sum())
 
     return size(after > before), size(before > after)
+
+
+@memoized
+def _answered_otherwise(new: Summary, old: Summary) -> tuple[Rows, Rows]:
+    before, after = old.require_rows(), new.require_rows()
+    at = np.flatnonzero(any_in_row(before.require_pred() != after.require_pred()))
+    return before.take(at), after.take(at)
 
 
 def label_test(

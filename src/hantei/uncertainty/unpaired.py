@@ -48,7 +48,7 @@ def _delong(
 
     def variance(own: Summary) -> float:
         rows = own.require_rows()
-        return rows.design.variance(metric.influence(rows, own.support), rows.truth).value
+        return rows.design.variance(metric.influence(own), rows.truth).value
 
     parts, sizes = np.array([variance(old), variance(new)]), np.array([old.size, new.size])
     spread = float((parts**2 / np.maximum(sizes - 1, 1)).sum())
