@@ -162,3 +162,12 @@ def test_no_screen_is_wider_than_a_phone(app, tab, lang):
     for path in ["", "report", "threshold", "compare", "plan", "counts"]:
         tab.goto(f"{app.url.partition('?')[0]}{path}?file=inspection&lang={lang}&seed=1")
         assert tab.evaluate("document.documentElement.scrollWidth") <= 390, path
+
+
+def test_a_threshold_from_the_slider_can_become_the_reports_own(tab):
+    then(tab, tab.click, "text=Example: a diagnostic model")
+    tab.fill("#typed", "0.3")
+    tab.keyboard.press("Enter")
+    explored = cells(tab)
+    then(tab, tab.click, "#adopt")
+    assert cells(tab) == explored and "--threshold 0.3" in tab.inner_text("#command")

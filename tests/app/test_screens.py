@@ -125,3 +125,43 @@ def test_the_apps_examples_are_the_documented_ones():
     assert len(OWN) == 2 and all(
         path.read_bytes() == (EXAMPLES / path.name).read_bytes() for path in OWN.values()
     )
+
+
+def test_a_workbooks_sheets_are_a_drop_down_before_and_after_the_choice(app):
+    book = openpyxl.Workbook()
+    for sheet, rows in (
+        (book.active, [[1, 1], [0, 0]]),
+        (book.create_sheet("B"), [[1, 0], [0, 0]]),
+    ):
+        for row in [["label", "pred"], *rows]:
+            sheet.append(row)
+    book.save(content := io.BytesIO())
+    address = app.address_of(content.getvalue(), "two.xlsx")
+    before, after = (app.ask(address + sheet).text for sheet in ("", "&sheet=B"))
+    assert '<option value="B">' in between(before, 'class="panel asking"', "</section>")
+    assert "Found 0 of 1" in after and '<option value="Sheet">' in after
+
+
+def test_several_files_are_not_pooled_unasked_and_namesakes_stay_apart(app):
+    first = app.address_of(b"id,label,pred\na,1,1\nb,0,0\n", "p.csv")
+    second = app.address_of(
+        b"id,label,pred\na,1,0\nb,0,0\n",
+        "p.csv",
+        to=first.replace("report", "compare"),
+        field="new_file",
+    )
+    assert "hantei compare p.csv 'p (2).csv'" in html.unescape(app.ask(second + "&id=id").text)
+    both = second.replace("compare", "report").replace("new_file", "file")
+    assert (
+        "belong together" in app.ask(both).text
+        and "Found 1 of 2" in app.ask(both + "&stack=on").text
+    )
+
+
+def test_settings_carry_over_to_a_file_with_the_same_columns_alone(app):
+    address = app.address_of(b"a,b\n1,0.9\n0,0.2\n") + "&truth=a&threshold=0.3&limit.fnr=5"
+    same, other = (
+        app.address_of(rows, to=address)
+        for rows in (b"a,b\n1,0.1\n0,0.2\n", b"c,d\n1,0.1\n0,0.2\n")
+    )
+    assert "threshold=0.3" in same and "threshold" not in other and "limit.fnr=5" in other

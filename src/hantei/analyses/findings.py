@@ -160,7 +160,10 @@ def about_scores(summary: Summary) -> Iterator[Finding]:
     if not reversed_aucs:
         return
     if task.has_positive:
-        yield finding("score-looks-reversed", auc=reversed_aucs[task.positive], label=task.positive)
+        variant = "score-looks-upright" if task.lower_is_positive else None
+        yield finding(
+            "score-looks-reversed", variant, auc=reversed_aucs[task.positive], label=task.positive
+        )
     elif min(reversed_aucs.values()) < _CLEARLY_REVERSED_AUC:
         yield finding("score-looks-reversed", "scores-look-reversed", labels=list(reversed_aucs))
 

@@ -5,7 +5,7 @@ import functools
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
-from hantei.app.query import Option, Query, given, limits_of, options_of
+from hantei.app.query import IN_PERCENT, Option, Query, given, limits_of, options_of
 from hantei.errors import HanteiError
 from hantei.files.file import File
 from hantei.files.preview import Preview, preview
@@ -36,15 +36,19 @@ _READING = ("truth", "pred", "score", "positive", "negative")
 _GROUPING = ("by", "cluster", "id", "truth_file")
 #: For each question, the controls that are in sight, under their headings. The rest is folded away.
 GROUPS: dict[str, dict[str, tuple[str, ...]]] = {
-    "report": {"columns": (*_READING, "threshold"), "groups": _GROUPING, "criteria": ("limits",)},
+    "report": {
+        "columns": (*_READING, "threshold", "lower_is_positive"),
+        "groups": _GROUPING,
+        "criteria": ("limits",),
+    },
     "threshold": {
         "goal": ("limits", "review", "cost_fn", "cost_fp", "table"),
-        "columns": ("truth", "score", "positive", "negative"),
+        "columns": ("truth", "score", "positive", "negative", "lower_is_positive"),
         "groups": _GROUPING[1:],
     },
     "compare": {
         "models": ("score", "pred", "new_file"),
-        "columns": ("truth", "positive", "negative", "threshold"),
+        "columns": ("truth", "positive", "negative", "threshold", "lower_is_positive"),
         "groups": _GROUPING,
         "criteria": ("limits",),
     },
@@ -73,6 +77,10 @@ class Control(NamedTuple):
     #: What stands in an empty box.
     blank: str = ""
 
+    @property
+    def is_percent(self) -> bool:
+        return self.name in IN_PERCENT
+
 
 class Reading(NamedTuple):
     """What is known of the files, which may be little if they could not be read."""
@@ -87,17 +95,18 @@ _NO_TABLE = Preview([], {}, [])
 
 
 @functools.lru_cache(8)
-def _preview(file: File | None) -> Preview:
-    with contextlib.suppress(HanteiError):
+def preview_of(file: File | None) -> Preview:
+    try:
         return preview(file) if file else _NO_TABLE
-    return _NO_TABLE
+    except HanteiError as error:
+        return _NO_TABLE._replace(sheets=list(map(str, error.fields.get("sheets", ()))))
 
 
 def reading_of(job: Job | None, analysis: Analysis | None, error: HanteiError | None) -> Reading:
     table = truth_table = _NO_TABLE
     if isinstance(job, Data):
         with contextlib.suppress(HanteiError):
-            table, truth_table = _preview(input_files(job)[0]), _preview(truth_file(job))
+            table, truth_table = preview_of(input_files(job)[0]), preview_of(truth_file(job))
     roles: dict[str, list[str]] = {}
     labels: list[object] = []
     if analysis is not None:
@@ -111,13 +120,16 @@ def reading_of(job: Job | None, analysis: Analysis | None, error: HanteiError | 
     elif error is not None:
         for value in (error.fields.get(name) for name in _LABEL_FIELDS):
             labels += value if isinstance(value, list | tuple) else [value]
-        table = table._replace(sheets=list(map(str, error.fields.get("sheets", table.sheets))))
+        if error.code == "which-truth-sheet":
+            truth_table = truth_table._replace(sheets=list(error.fields["sheets"]))
     texts = (
         str(label)
         for label in labels
         if isinstance(label, str | int | float) and not isinstance(label, AllBut)
     )
-    return Reading(table, truth_table, roles, list(dict.fromkeys(texts))[:_MOST_CHOICES])
+    return Reading(
+        table, truth_table, roles, list(filter(str.strip, dict.fromkeys(texts)))[:_MOST_CHOICES]
+    )
 
 
 def controls_of(
@@ -132,6 +144,12 @@ def controls_of(
     for name in ("score", "pred") if question == "compare" else ():
         if controls[name].values == [""]:  # It takes two models.
             controls[name] = controls[name]._replace(values=["", ""])
+    if models := given(query, "compare.score") if question == "compare" else []:
+        lower = controls["lower_for"]
+        choices = {name: name for name in (*models, *filter(None, lower.values))}
+        controls["lower_for"] = lower._replace(
+            kind="select", choices=choices, blank=translate("app.none")
+        )
     special: dict[str, Literal["file", "limits", "cells"]] = {
         "truth_file": "file",
         "new_file": "file",
@@ -157,7 +175,7 @@ def _control(option: Option, values: list[str], reading: Reading, translate: Tra
     elif choices is None:
         blank = translate.entries.get(f"example.{name}", str(option.default or ""))
     else:
-        is_guessed = name in ("truth", "pred", "score", "positive") and not reading.roles
+        is_guessed = name in ("truth", "pred", "score", "positive") and "truth" not in reading.roles
         blank = translate(
             "app.automatic" if is_guessed or option.choices or "sheet" in name else "app.none"
         )
@@ -186,7 +204,10 @@ def _choices(option: Option, reading: Reading, translate: Translator) -> dict[st
         )
     if name == "truth_id":
         return plain(truth_table.names)
-    if name in _CLASSES and (labels := plain(reading.labels)):
+    if name == "truth_sheet":
+        return plain(truth_table.sheets)
+    is_enough = len(reading.labels) > (name in ("positive", "negative"))
+    if name in _CLASSES and is_enough and (labels := plain(reading.labels)):
         return labels | ({"*": translate("choice.abstain.*")} if name == "abstain" else {})
     if name == "sheet" and (sheets := plain(table.sheets)):
         return sheets | {"*": translate("choice.sheet.*")}

@@ -21,6 +21,10 @@ Query: typing.TypeAlias = "MultiDict[str, str]"
 
 #: The simple pass criteria, in percent, with the sign of each.
 LIMITS = {"fnr": "<=", "fpr": "<=", "precision": ">=", "accuracy": ">="}
+#: The other options whose boxes are in percent.
+IN_PERCENT = ("expect", "prevalence", "width")
+#: What still holds for a file with other columns.
+_OF_ANY_FILE = ("lang", "proof", "terms", "confidence", "intervals", *IN_PERCENT)
 #: No request sets these: they name files, or what a terminal prints.
 _NOT_SET = ("files", "truth_file", "output", "errors", "format", "plot", "lang")
 #: These mean something else in these questions, and so are kept apart from the others'.
@@ -84,6 +88,9 @@ def job_of(question: str, query: Query, uploads: Uploads, lang: str) -> Job:
             name = "keep" if "keep" in options else "prove" if given(query, "proof") else "require"
             values[name] = [*conditions, *values.get(name, ())]
     if "truth" in options:
+        # Two models' answers would count as twice the cases.
+        if question != "compare" and len(given(query, "file")) > 1 and not given(query, "stack"):
+            raise InputError("several-files")
         values["files"] = [str(uploads[key]) for key in file_keys(question, query)]
         values["truth_file"] = next((str(uploads[key]) for key in given(query, "truth_file")), None)
     return JOBS[question](**values)
@@ -92,6 +99,8 @@ def job_of(question: str, query: Query, uploads: Uploads, lang: str) -> Job:
 def _value(option: Option, texts: list[str]) -> object:
     if option.choices:
         check_choice(option.name, texts[-1], option.choices)
+    if option.name in IN_PERCENT:
+        return _percentage(texts[-1], option.name)
     if option.kind == "whole":
         digits = re.sub(r",(?=\d{3}\b)", "", normalize_text(texts[-1]))
         if not re.fullmatch(r"-?[0-9]{1,18}", digits):
@@ -100,9 +109,21 @@ def _value(option: Option, texts: list[str]) -> object:
     return {"flag": True, "texts": texts, "text": texts[-1]}[option.kind]
 
 
+def _percentage(text: str, control: str) -> str:
+    number = normalize_text(text).rstrip("% ").replace(",", ".")
+    if not re.fullmatch(r"[0-9]*\.?[0-9]+", number) or float(number) > 100:
+        raise InputError("not-a-percentage", text=text[:40], control=control)
+    return f"{number}%"
+
+
+def of_columns(query: Query) -> list[str]:
+    """The parameters that are about one file's columns and values."""
+    return [name for name in query if name not in _OF_ANY_FILE and not name.startswith("limit.")]
+
+
 def _conditions(question: str, query: Query) -> list[str]:
     return [
-        metric + LIMITS[metric] + normalize_text(text).rstrip("% ").replace(",", ".") + "%"
+        metric + LIMITS[metric] + _percentage(text, "limits")
         for metric in limits_of(question)
         for text in given(query, f"limit.{metric}")[-1:]
     ]

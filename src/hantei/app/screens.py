@@ -26,6 +26,7 @@ from hantei.app import controls, query
 from hantei.app.uploads import EXAMPLES, MOST_BYTES, Uploads
 from hantei.app.work import Work
 from hantei.errors import HanteiError
+from hantei.files.file import File
 from hantei.jobs.definitions import JOBS, Job, PlanJob
 from hantei.jobs.outcome import Outcome
 from hantei.language import LANGUAGES, Message, Translator, locale_language
@@ -107,12 +108,27 @@ class Screens:
         return self._render("start.html", examples=EXAMPLES, notice=None)
 
     def upload(self, question: str) -> ResponseReturnValue:
-        added = {
-            name: self._uploads.add((file.filename or "", file.stream) for file in files)
-            for name in _FILE_PARAMETERS
-            if (files := [file for file in request.files.getlist(name) if file.filename])
-        }
-        address = _address(f"/{question}", **added)
+        asked = request.args
+        changes: dict[str, list[str]] = {}
+        for name in _FILE_PARAMETERS:
+            if files := [file for file in request.files.getlist(name) if file.filename]:
+                beside = [
+                    key
+                    for other in _FILE_PARAMETERS
+                    if other != name
+                    for key in asked.getlist(other)
+                ]
+                changes[name] = self._uploads.add(
+                    ((own.filename or "", own.stream) for own in files), beside
+                )
+        if "file" in changes:
+            changes["stack"] = []
+            # Settings carry over to the next export of the same form, and to no other file.
+            firsts = [*asked.getlist("file")[:1], changes["file"][0]]
+            columns = [controls.preview_of(File(self._uploads[key])).names for key in firsts]
+            if columns[0] != columns[-1]:
+                changes = {name: [] for name in query.of_columns(asked)} | changes
+        address = _address(f"/{question}", **changes)
         # A script goes there itself, so that it can show how the work proceeds.
         return (
             {"address": address}
@@ -160,6 +176,7 @@ class Screens:
             limits=query.limits_of(question),
             unseen=controls.unseen(question, asked),
             message=message,
+            are_several_files=error is not None and error.code == "several-files",
             answering=controls.answering(error, named, all_controls) if error else [],
             report=report,
             downloads={

@@ -23,17 +23,20 @@ class Uploads:
         self._paths = dict(EXAMPLES)
         self._numbers = itertools.count(1)
 
-    def add(self, files: Iterable[tuple[str, IO[bytes]]]) -> list[str]:
-        """Each with its name on the sender's computer. Returns their keys."""
+    def add(self, files: Iterable[tuple[str, IO[bytes]]], beside: Iterable[str]) -> list[str]:
+        """Returns their keys. Each name is made to differ from those `beside` it."""
+        taken = {self[key].name.casefold() for key in beside}
         folder, keys = self._folder / str(next(self._numbers)), []
         folder.mkdir()
-        for number, (name, content) in enumerate(files, 1):
+        for name, content in files:
             own = Path(
                 _UNFIT_IN_A_NAME.sub("_", re.split(r"[/\\]", name)[-1]).strip(". ") or "data"
             )
             path = folder / (own.stem[:_LONGEST_STEM] + own.suffix[:10])
-            if path.exists():
-                path = path.with_stem(f"{path.stem} ({number})")
+            stem, numbers = path.stem, itertools.count(2)
+            while path.name.casefold() in taken:
+                path = path.with_stem(f"{stem} ({next(numbers)})")
+            taken.add(path.name.casefold())
             with path.open("xb") as stream:
                 shutil.copyfileobj(content, stream)
             keys.append(secrets.token_hex(6))

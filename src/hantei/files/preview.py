@@ -26,6 +26,4 @@ def preview(file: File) -> Preview:
         name: [cell or "" for cell in as_text(table.labelled(name, column[:_ROWS])).to_pylist()]
         for name, column in head.items()
     }
-    fields = [note.fields for note in table.notes() if "sheet" in note.fields]
-    sheets = [sheet for own in fields for sheet in (own["sheet"], *own.get("others", ()))]
-    return Preview(table.names, cells, sheets)
+    return Preview(table.names, cells, list(table.book_sheets))

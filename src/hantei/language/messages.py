@@ -45,7 +45,7 @@ _FLAGS = {
     'abstain="*"': '--abstain "*"',
     'sheet="*"': '--sheet "*"',
 }
-_CALLS = {"truth_sheet": "File(sheet=)"}
+_CALLS = {"truth_sheet": "File(sheet=)", "lower_for": "lower_is_positive={{name: True}}"}
 # In a message about one model of several.
 _OF_ONE_MODEL: dict[str, dict[Interface, str]] = {
     "<lower_is_positive=True>": {
@@ -122,6 +122,7 @@ class Translator(string.Formatter):
             return self(key.key, **key.fields)
         template = self.entries[key]
         if "of_model" in fields:
+            template = self.entries.get(f"{key}-of-model", template)
             for option, spellings in _OF_ONE_MODEL.items():
                 template = template.replace(option, spellings[self.interface])
         if "<" in template:

@@ -109,6 +109,17 @@ addEventListener("click", async (event) => {
   hideBusy();
 });
 
+// The page's slider only explores. This makes its threshold the report's own.
+const [slider, adopt] = ["control", "adopt"].map((id) => document.getElementById(id));
+if (slider) {
+  slider.append(Object.assign(adopt, { hidden: false }));
+  adopt.addEventListener("click", () => {
+    const asked = new URLSearchParams(location.search);
+    asked.set("threshold", document.getElementById("typed").value);
+    go(`/report?${asked}`);
+  });
+}
+
 addEventListener("dragover", (event) => {
   event.preventDefault();
   document.body.classList.add("is-dragging");

@@ -38,6 +38,8 @@ class FileTable(ABC):
     unit: Literal["line", "row"] = "row"
     #: Its name, where the sheets of a workbook are stacked.
     sheet: str | None = None
+    #: Every sheet of its workbook.
+    book_sheets: Sequence[str] = ()
     #: False while more columns may turn up further down.
     has_all_names = True
     #: What the format's library raises for a damaged file.

@@ -61,6 +61,8 @@ def open_workbook(content: Content, asked: Collection[str]) -> list[FileTable]:
             "reading.sheet-of" if others else "reading.sheet", sheet=chosen, others=others
         )
         tables = [SheetTable(content, name, sheets[name], package, note) for name in chosen]
+        for table in tables:
+            table.book_sheets = book.sheet_names
         if not named and len(tables) > 1:
             rows = {name: table.rows for name, table in zip(chosen, tables, strict=True)}
             refuse_copied_sheet(content, rows)
