@@ -10,7 +10,7 @@ import queue
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -119,6 +119,16 @@ def concatenate(parts: Sequence[NDArray[np.generic]]) -> NDArray[np.generic]:
     whole = np.empty((ends[-1], *parts[0].shape[1:]), np.result_type(*{p.dtype for p in parts}))
     each(lambda at: np.copyto(whole[ends[at] : ends[at + 1]], parts[at]), range(len(parts)), work)
     return whole
+
+
+def take(values: NDArray[np.generic], rows: NDArray[np.intp] | slice) -> NDArray[Any]:
+    """As `values[rows]`, with threads."""
+    if isinstance(rows, slice) or values.ndim > 1 or len(rows) <= BLOCK or rows.dtype.kind == "b":
+        return values[rows]
+    taken = np.empty(len(rows), values.dtype)
+    source = np.ascontiguousarray(values)
+    each_span(lambda span: source.take(rows[span], out=taken[span], mode="wrap"), len(rows), cost=3)
+    return taken
 
 
 def each_in_turn(function: Callable[[T], R], items: Iterator[T]) -> Generator[R]:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hantei.arithmetic import Values, divide
+from hantei.arithmetic import Values, divide, dot
 from hantei.inputs.arrays import Array
-from hantei.parallel import each_span
+from hantei.parallel import each_span, take
 
 
 class WeightSums(NamedTuple):
@@ -159,7 +159,7 @@ class SampleDesign:
         return self.weight * self.mass
 
     def take(self, rows: Array | slice) -> "SampleDesign":
-        return self._with_each(lambda column: column[rows])
+        return self._with_each(lambda column: take(column, rows))
 
     def copy(self) -> "SampleDesign":
         return self._with_each(np.copy)
@@ -228,7 +228,7 @@ class SampleDesign:
         """The weighted sum of `values` in each class."""
 
         def of_span(span: slice) -> Array:
-            return np.bincount(codes[span], self.take(span).weighted(values[span]), classes)
+            return _by_class(self.take(span).weighted(values[span]), codes[span], classes)
 
         return np.asarray(np.sum(each_span(of_span, len(codes), cost=2), axis=0))
 
@@ -236,8 +236,8 @@ class SampleDesign:
         """The sum of each class's squared values, times their squared weights."""
 
         def of_span(span: slice) -> Array:
-            return np.bincount(
-                codes[span], self.take(span).square_weighted(values[span] ** 2), classes
+            return _by_class(
+                self.take(span).square_weighted(values[span] ** 2), codes[span], classes
             )
 
         return np.asarray(np.sum(each_span(of_span, len(codes), cost=2), axis=0))
@@ -274,6 +274,12 @@ class SampleDesign:
             all_units = int(np.count_nonzero(present[0] | present[1]))
             variance += 2 * (sums[0] * sums[1]).sum() * _bessel(all_units)
         return Variance(max(float(variance), 0.0), min(units) - 1.0, float(min(units)))
+
+
+def _by_class(values: Array, codes: Array, classes: int) -> Array:
+    if classes > 2:
+        return np.bincount(codes, values, classes)
+    return np.array([dot(values, codes == code) for code in range(classes)])
 
 
 def _bessel(units: float) -> float:

@@ -13,6 +13,7 @@ from hantei.inputs.design import SampleDesign
 from hantei.inputs.groups import Grouping
 from hantei.inputs.logits import to_log_odds
 from hantei.inputs.task import Task
+from hantei.parallel import take
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,11 +65,13 @@ class Rows:
 
     def take(self, rows: Array | slice) -> "Rows":
         """Some of the rows, in no groups."""
-        pred = None if self.pred is None else self.pred[rows]
-        score = None if self.score is None else self.score[rows]
+        pred = None if self.pred is None else take(self.pred, rows)
+        score = None if self.score is None else take(self.score, rows)
         sums = {loss: sums[rows] for loss, sums in self.loss_sums.items()}
         design = self.design.take(rows)
-        return Rows(self.task, design, self.truth[rows], pred, score, self.signed, loss_sums=sums)
+        return Rows(
+            self.task, design, take(self.truth, rows), pred, score, self.signed, loss_sums=sums
+        )
 
     def one_vs_rest(self, position: int) -> "Rows":
         """As a binary task whose positive class is that one."""
