@@ -8,6 +8,7 @@ GROUPS = {
     "weighted": "core", "growth": "core", "dropin": "dropin", "analyses": "analyses",
     "breadth": "analyses", "commands": "processes", "formats": "processes", "scale": "scale",
     "shortcuts": "shortcuts", "tensors": "tensors", "inspection": "inspection",
+    "features": "features", "gaps": "gaps",
 }  # fmt: skip
 
 if __name__ == "__main__":

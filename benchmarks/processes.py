@@ -83,16 +83,11 @@ def commands():
         row("The same in cp932", 10**6, times[0], "its UTF-8 twin", times[1])
 
         frame_of(10**5).write_csv(path)
-        baseline = python("-c", "import sklearn.metrics")[0]
         for lang in ("en", "ja"):
+            text = command("report", path, "--lang", lang)[0]
             page = command("report", path, "--lang", lang, "-o", path.with_suffix(".html"))[0]
-            row(
-                f"The page ({lang}, {path.with_suffix('.html').stat().st_size // 1000} kB)",
-                10**5,
-                page,
-                "`import sklearn.metrics`",
-                baseline,
-            )
+            size = path.with_suffix(".html").stat().st_size // 1000
+            row(f"The page ({lang}, {size} kB)", 10**5, page, "the text report", text)
         numpy = python("-c", "import numpy")[0]
         row("`import hantei`", 0, python("-c", "import hantei")[0], "`import numpy`", numpy)
         row(
