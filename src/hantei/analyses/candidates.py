@@ -96,8 +96,11 @@ class ThresholdCandidates:
     def first_calling(self, scores: Array) -> Array:
         """The first candidate at which each score is called positive."""
         oriented = mirrored(scores) if self.ranking.lower_is_positive else scores
-        rising = self.scores[:0:-1]
-        return len(self.scores) - rising.searchsorted(oriented, side="right")
+        rising = self.scores[:0:-1].copy()
+        below = each_span(
+            lambda span: rising.searchsorted(oriented[span], side="right"), len(scores), cost=20
+        )
+        return len(self.scores) - np.concatenate(below)
 
 
 def cumulative_cells(pos: Array, neg: Array) -> Counts:

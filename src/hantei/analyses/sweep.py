@@ -14,7 +14,9 @@ from hantei.counts.summary import Summary
 from hantei.inputs.arrays import Array
 from hantei.inputs.thresholds import as_written, count_called
 from hantei.language import round_step
+from hantei.parallel import each
 from hantei.uncertainty.clusters import design_effect_of_scores
+from hantei.uncertainty.estimate import Estimate
 from hantei.uncertainty.intervals import estimates
 
 _EVERY_SCORE_UP_TO = 600
@@ -56,11 +58,8 @@ def along_thresholds(
     if review_from is not None:
         called.append(count_called(scores, review_from, ranking.lower_is_positive))
     pooled = table.pooled(called)
-    models = _at_each(
-        analysis, Ranking([pooled], ranking.dtype, ranking.lower_is_positive), allowed, review_from
-    )
-    if not analysis.summary.design.is_clustered:
-        _estimate_together(models, metrics)
+    at_each = Ranking([pooled], ranking.dtype, ranking.lower_is_positive)
+    models = _at_each(analysis, at_each, allowed, review_from, metrics)
     return [
         Stop(
             own,
@@ -119,7 +118,11 @@ def _reach(scores: Array, called: int, ranking: Ranking) -> tuple[float, float]:
 
 
 def _at_each(
-    analysis: ModelAnalysis, ranking: Ranking, thresholds: list[float], review_from: float | None
+    analysis: ModelAnalysis,
+    ranking: Ranking,
+    thresholds: list[float],
+    review_from: float | None,
+    names: Sequence[str],
 ) -> list[ModelAnalysis]:
     summary, design = analysis.summary, analysis.summary.design
     settings = replace(analysis.settings, metrics=(), only=("accuracy",), calibration=False)
@@ -128,17 +131,23 @@ def _at_each(
     if resamples_rows or (rows is not None and len(rows) > MOST_CLUSTERED_ROWS):
         settings, rows = replace(settings, intervals="none"), None
     effect = 1.0 if rows is None else design_effect_of_scores(summary)
-    summary = replace(summary, rankings=[ranking], rows=rows, given_design_effect=effect)
-    return [
+    summary = replace(summary, rankings=[ranking], rows=None, given_design_effect=effect)
+    models = [
         ModelAnalysis(summary.at_threshold(own, review_from), settings, analysis.source)
         for own in thresholds
     ]
+    metrics = [models[0].metric(name) for name in names if models[0].has(name)]
 
+    def in_clusters(threshold: float) -> list[Estimate]:
+        """The rows' predictions are let go again."""
+        moved = replace(summary, rows=rows).at_threshold(threshold, review_from)
+        return [estimate for (estimate,) in estimates(metrics, moved, settings.estimation)]
 
-def _estimate_together(models: Sequence[ModelAnalysis], names: Sequence[str]) -> None:
-    first = models[0]
-    metrics = [first.metric(name) for name in names if first.has(name)]
-    stacked = Summary.stacked([model.summary for model in models])
-    by_metric = estimates(metrics, stacked, first.settings.estimation)
-    for model, found in zip(models, zip(*by_metric, strict=True), strict=True):
-        model.known_estimates.update(zip((metric.key for metric in metrics), found, strict=True))
+    if rows is None:
+        stacked = Summary.stacked([model.summary for model in models])
+        found = list(map(list, zip(*estimates(metrics, stacked, settings.estimation), strict=True)))
+    else:
+        found = each(in_clusters, thresholds, len(rows) * len(thresholds) // 4)
+    for model, own in zip(models, found, strict=True):
+        model.known_estimates.update(zip((metric.key for metric in metrics), own, strict=True))
+    return models

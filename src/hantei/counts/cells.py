@@ -11,6 +11,9 @@ from hantei.inputs.arrays import Array, narrowest
 from hantei.inputs.groups import Grouping
 from hantei.parallel import BLOCK, each, each_span
 
+# A product with so small a matrix is several times quicker than counting.
+_FEW_CELLS = 9
+
 
 class Counts(NamedTuple):
     """The cells of a yes/no question, as floats so that products cannot overflow.
@@ -184,6 +187,8 @@ class Cells(NamedTuple):
     def _by_class(self, classes: Array, mass: Array) -> Array:
         if self.grouping is not None:
             matrix, matrices = self.grouping
+        elif mass.ndim == 2 and len(classes) <= _FEW_CELLS:
+            return np.asarray(mass @ np.eye(self.size)[classes])
         elif mass.ndim == 2:
             matrix, matrices = np.arange(len(mass))[:, None], len(mass)
         else:

@@ -1,5 +1,6 @@
 """Batches of columns, end to end."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,9 +11,9 @@ from hantei.errors import InputError
 from hantei.inputs.arrays import Array
 from hantei.inputs.columns import Columns, Target
 from hantei.inputs.ids import Ids, joined_ids
-from hantei.inputs.labels import Categorical
+from hantei.inputs.labels import Categorical, encode
 from hantei.inputs.numbers import Numbers, read_numbers
-from hantei.parallel import concatenate
+from hantei.parallel import BLOCK, concatenate
 
 
 def check_alike(first: Columns, other: Columns) -> None:
@@ -95,7 +96,20 @@ def _numbers(parts: Sequence[Numbers]) -> Numbers:
 
 
 def _categoricals(parts: Sequence[Categorical]) -> Categorical:
-    labels = list(dict.fromkeys(value for part in parts for value in part.values))
+    values = list(itertools.chain.from_iterable(part.values for part in parts))
+    if (
+        len(values) > BLOCK
+        and set(map(type, values)) == {int}
+        and (whole := np.array(values)).dtype.kind == "i"
+    ):
+        # As many numbers as clusters have are coded quicker than they are looked up.
+        coded = encode(whole, parts[0].name)
+        tables = np.split(coded.codes, np.cumsum([len(part.values) for part in parts]))
+        codes = np.concatenate(
+            [table[part.codes] for table, part in zip(tables, parts, strict=False)]
+        )
+        return parts[0]._replace(codes=codes, values=coded.values)
+    labels = list(dict.fromkeys(values))
     position = {label: code for code, label in enumerate(labels)}
 
     def recoded(part: Categorical) -> Array:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from hantei.arrow import Column, as_mask, as_text, bytes_of, is_numeric, is_text, is_vector
@@ -91,7 +92,9 @@ def read_chunk(
     def coded(name: str) -> Categorical:
         if name in wanted.times:
             return coded_by_hour(columns[name], column_name(name))
-        truth = wanted.labels[0] if name in wanted.labels else None
+        if name not in wanted.labels:
+            return _coded(_whole_if_plain(table.labelled(name, columns[name])), name)
+        truth = wanted.labels[0]
         return _coded(table.labelled(name, columns[name], like=truth), name)
 
     return Chunk(
@@ -102,6 +105,17 @@ def read_chunk(
         {name: columns[name] for name in cells},
         {name: read_ids(columns[name], column_name(name)) for name in wanted.ids},
     )
+
+
+def _whole_if_plain(column: Column) -> Column:
+    """Text such as 1042 as the number that it is, which is far quicker where they are millions."""
+    if not is_text(column) or not _has_only_digits(column):
+        return column
+    try:
+        numbers = column.cast(pa.int64())
+    except pa.ArrowInvalid:
+        return column
+    return numbers if numbers.cast(column.type).equals(column) else column
 
 
 def _coded(column: Column, name: str) -> Categorical:

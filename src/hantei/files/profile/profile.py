@@ -1,7 +1,7 @@
 """What the columns hold, over the whole input."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -135,9 +135,10 @@ class Profile:
     def load(self, more: ColumnSelection) -> None:
         wanted = (self._wanted or ColumnSelection()) | more
         if wanted != self._wanted:
+            counted = self._wanted.groups if self._wanted else ()
             self._wanted = wanted
             self._kept = None
-            self._tally(self._parse_and_keep(find_suspects=not self._are_rows_settled))
+            self._tally(self._parse_and_keep(find_suspects=not self._are_rows_settled), counted)
 
     def leave_out(self, records: Mapping[FileTable, Array]) -> None:
         """Profile again without these records, which are sorted. No chunk has them from now on."""
@@ -226,16 +227,18 @@ class Profile:
         self._kept = kept
         self.suspects |= {table: np.concatenate(found) for table, found in suspects.items()}
 
-    def _tally(self, chunks: Iterator[Chunk]) -> None:
+    def _tally(self, chunks: Iterator[Chunk], counted: Collection[str] = ()) -> None:
+        """The values of the columns that are `counted` stand as they are."""
         wanted = self._wanted or ColumnSelection()
-        overflowed = {name: self._labels[name] for name in self._labels if self.has_too_many(name)}
+        kept = {n: own for n, own in self._labels.items() if n in counted or self.has_too_many(n)}
         self.rows = 0
-        self._labels = {name: Counter() for name in wanted.labels + wanted.groups} | overflowed
+        self._labels = {name: Counter() for name in wanted.labels + wanted.groups} | kept
         self._numbers = {name: NumberProfile() for name in wanted.numbers}
         for chunk in chunks:
             self.rows += len(chunk.records)
             for name, coded in chunk.labels.items():
-                self._labels[name].update(count_values(coded))
+                if name not in counted:
+                    self._labels[name].update(count_values(coded))
             for name, numerals in chunk.numbers.items():
                 self._numbers[name].add(numerals)
 
