@@ -16,8 +16,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import waitress
 from flask import Flask
+from waitress.server import create_server
 
 from hantei.app.guards import guard
 from hantei.app.screens import create_app
@@ -49,13 +49,9 @@ class Server(NamedTuple):
             importlib.import_module(name)
         if opens_browser:
             threading.Thread(target=webbrowser.open, args=[self.url], daemon=True).start()
-        waitress.serve(
-            self.app,
-            sockets=[self.listener],
-            threads=_THREADS,
-            max_request_body_size=MOST_BYTES,
-            _quiet=True,
-        )
+        create_server(
+            self.app, sockets=[self.listener], threads=_THREADS, max_request_body_size=MOST_BYTES
+        ).run()
 
 
 @contextlib.contextmanager

@@ -93,7 +93,7 @@ def named_columns(value: ArrayLike) -> dict[Any, ArrayLike] | None:
         if len(set(value.column_names)) < value.num_columns:
             raise InputError("repeated-columns", columns=value.column_names)
         return dict(zip(value.column_names, value.columns, strict=True))
-    import narwhals as nw
+    import narwhals.stable.v2 as nw
 
     try:
         frame = nw.from_native(value)

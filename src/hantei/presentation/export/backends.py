@@ -18,7 +18,7 @@ def as_frame(columns: ArrayLike, backend: Backend | None) -> ArrayLike:
     table = pa.table(columns)
     if backend == "pyarrow":
         return table
-    import narwhals as nw
+    import narwhals.stable.v2 as nw
 
     installed = [name for name in get_args(Backend) if importlib.util.find_spec(name)]
     if backend is not None:
