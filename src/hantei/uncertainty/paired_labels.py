@@ -37,7 +37,10 @@ CountsOfBoth: TypeAlias = tuple[Counts, Counts]
 
 def changed_rows(metric: Metric, old: Summary, new: Summary) -> tuple[int, int]:
     """For a share of rows: how many the new model adds to it, and how many it takes away."""
-    old_rows, new_rows = _answered_otherwise(new, old)
+    if isinstance(metric, LabelMetric):
+        old_rows, new_rows = _answered_otherwise(new, old)
+    else:  # A row can enter or leave the top k while its answer stays.
+        old_rows, new_rows = old.require_rows(), new.require_rows()
     before, after = metric.row_values(old_rows), metric.row_values(new_rows)
     count = old_rows.design.count
 
