@@ -16,7 +16,7 @@ from hantei.inputs.columns import Request
 from hantei.inputs.good_against_rest import kinds_column
 from hantei.inputs.groups import Grouping, SliceColumn, check_every, group_by
 from hantei.inputs.labels import Categorical, Label
-from hantei.inputs.preparation import prepare, read_rows
+from hantei.inputs.preparation import class_positions, prepare, read_rows
 from hantei.inputs.rows import Rows
 from hantei.inputs.settings import Settings
 from hantei.inputs.task import Task
@@ -127,10 +127,10 @@ def _slice_plan(name: str, stats: PartitionStats, settings: Settings, is_kinds: 
 def _support(
     stats: PartitionStats, by: str | None, task: Task, slices: dict[str, SlicePlan]
 ) -> Array:
-    masses = stats.class_masses[by]
+    masses, position = stats.class_masses[by], class_positions(task)
     if by is None:
-        return np.array([masses[label,] for label in task.labels], float)
-    position = {label: k for k, label in enumerate(task.labels)}
+        classes = [position[label] for (label,) in masses]
+        return np.bincount(classes, list(masses.values()), len(task.labels))
     support = np.zeros((len(slices[by].column.groups), len(task.labels)))
     for (value, label), mass in masses.items():
         support[slices[by].group_of_value[value], position[label]] += mass
