@@ -1,7 +1,9 @@
 """What a threshold is to achieve."""
 
+import math
 import re
 from collections.abc import Sequence
+from numbers import Integral
 from typing import NamedTuple
 
 from hantei.analyses.conditions import Condition, as_number, parse_condition
@@ -63,9 +65,8 @@ def read_goal(
         if set(limited) != {(0, -1), (1, -1)} or has_costs or {maximize, budget} != {None}:
             raise InputError("review-goal")
         return Goal(constraints, None, in_sample, review)
-    if budget is not None and not (
-        is_number(budget) and (0 < budget < 1 or budget % 1 == 0 < budget)
-    ):
+    most = math.inf if isinstance(budget, Integral) else 1  # Rows, or a share.
+    if budget is not None and not (is_number(budget) and 0 < budget <= most):
         raise InputError("budget", value=budget)
     goal = Goal(constraints, None, in_sample, budget=budget)
     if not has_costs:
@@ -89,7 +90,7 @@ def _constraint(text: object, in_sample: bool) -> Constraint:
     condition.check_scale(metric)
     if condition.diff or condition.label or condition.end != "value":
         raise InputError("condition", condition=condition.text)
-    if condition.sign.startswith(">") != (metric.direction > 0):
+    if condition.is_floor != (metric.direction > 0):
         raise InputError("keep-direction", condition=condition.text)
     constraint = Constraint(condition, metric)
     if not in_sample and not constraint.can_be_guaranteed:

@@ -58,7 +58,8 @@ def plan_proof(keep: str, expect: float | None, power: float, settings: Settings
     condition = parse_condition(keep)
     metric = find_metric(condition.metric)
     condition.check_scale(metric)
-    if (unit := _unit_of(metric)) is None or condition.diff or condition.end != "value":
+    is_plain = not (condition.diff or condition.gap) and condition.end == "value"
+    if (unit := _unit_of(metric)) is None or not is_plain:
         raise InputError("plan-rate", condition=condition.text)
     if condition.is_floor != (metric.direction > 0):
         sign = "<=" if condition.is_floor else ">="

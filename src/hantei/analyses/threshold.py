@@ -67,7 +67,10 @@ def analyse_thresholds(
         raise InputError("needs-scores", metric="threshold")
     for name in settings.metrics:
         find_label_metric(name)
-    if (weight := columns.weight) and weight.low == weight.high and columns.squares is None:
+    weight = columns.weight
+    # A budget counts the unchecked rows too, which the weights of a sample stand for.
+    needs_scale = source.checked and goal.budget is not None
+    if weight and weight.low == weight.high and columns.squares is None and not needs_scale:
         columns = replace(columns, weight=None)  # Equal weights are no weights.
     (rows,) = prepare(replace(columns, preds={}), settings).values()
     if rows.task.is_single_label and not rows.task.has_positive:
