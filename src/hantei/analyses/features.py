@@ -23,7 +23,7 @@ _BINS = 10
 _HEAD = 2000
 _NUMBER = r"^\s*[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s*$"
 _OF_IDS = re.compile(
-    r"(^|[ _.])(id|uuid|index|no)$|[a-z]I[Dd]$|ID$|番号$|^unnamed|^$", re.IGNORECASE
+    r"(^|[ _.])(id|uuid|index|no)$|(?-i:[a-z]Id|ID)$|番号$|^unnamed|^$", re.IGNORECASE
 )
 
 
