@@ -51,12 +51,14 @@ def count_origins(data: object) -> int:
 def cohorts_of(data: object) -> dict[str, object]:
     """Each of several files, folders or tables, by its name."""
     if files := as_files(data):
+        from hantei.files.file import STDIN
         from hantei.files.joining import model_names
         from hantei.files.locate.paths import locate
 
         found = [(c.origin, file) for file in files for c in locate([file])]
         origins = {
-            origin: file if len(files) > 1 else replace(file, path=origin) for origin, file in found
+            origin: file if origin == STDIN else replace(file, path=origin)
+            for origin, file in found
         }
         cohorts: dict[str, object] = dict(
             zip(model_names(list(origins)), origins.values(), strict=True)
@@ -260,7 +262,7 @@ def _in_memory(columns: Columns, frame: Frame, id_column: str | None) -> Source:
 
 def _taken(column: ArrayLike, rows: Array) -> "Column":
     """Some rows of any column, as an Arrow array."""
-    import narwhals as nw
+    import narwhals.stable.v2 as nw
     import pyarrow as pa
 
     from hantei.arrow import column_of
