@@ -125,7 +125,7 @@ def evaluate(
             raise InputError("needs-rows", metric="truth_data")
         return Evaluation(analyse_on(engine_for(data), request, settings))
     if (
-        data is truth_data is id is None
+        data is truth_data is truth_id is id is None
         and request.is_answers_alone
         and (quick := _analyse_plain(request, settings))
     ):
@@ -316,6 +316,7 @@ def choose_threshold(
     request = Request(y_true, lone(y_pred), lone(y_score), sample_weight, count, cluster, unit=unit)
     costs = {"cost_fn": cost_fn, "cost_fp": cost_fp}
     amounts = {role: cost for role, cost in costs.items() if hasattr(cost, "__len__")}
+    keys = _keys(request, id, truth_data, truth_id)
     request = replace(request, others=amounts)
     plain = (costs | dict.fromkeys(amounts, 1.0)).values()
     goal = read_goal(keep, maximize, tuple(plain), budget, in_sample, review)
@@ -324,11 +325,8 @@ def choose_threshold(
         raise InputError("predictions-unused")
     if is_distributed(data):
         raise InputError("needs-rows", metric="choose_threshold")
-    with load(request, data, settings, Keys(id, truth_data, truth_id), by_threshold=True) as (
-        columns,
-        settings,
-        source,
-    ):
+    with load(request, data, settings, keys, by_threshold=True) as loaded:
+        columns, settings, source = loaded
         return Thresholds(analyse_thresholds(columns, settings, source, goal).with_table(table))
 
 

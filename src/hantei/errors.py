@@ -58,3 +58,12 @@ class NotEnoughData(HanteiError):
 
 class RequirementNotMet(HanteiError, AssertionError):
     """A requirement failed. Being an `AssertionError`, it fails a test as `assert` does."""
+
+
+def message_of(error: BaseException) -> Message:
+    """What to tell a person, whether or not the error is one of hantei's."""
+    if isinstance(error, HanteiError):
+        return error.message
+    if isinstance(error, MemoryError):
+        return Message("error.memory")
+    return Message("error.unexpected", detail=f"{type(error).__name__}: {error}"[:300])

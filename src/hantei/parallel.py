@@ -64,6 +64,11 @@ def thread_count(work: int) -> int:
     return max(1, min(cpus or 1, allowed, MOST_THREADS, work // WORK_A_THREAD))
 
 
+def threaded_work(rows: float, jobs: int) -> int:
+    """The work that threads could share. Jobs of few rows would only contend for the GIL."""
+    return int(rows * jobs) if rows > BLOCK // 8 else 0
+
+
 def each(function: Callable[[T], R], items: Sequence[T], work: int) -> list[R]:
     """Apply `function` to every item. Results and errors do not depend on the thread count."""
     if len(items) == 1:

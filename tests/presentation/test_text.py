@@ -1,3 +1,4 @@
+import ast
 import re
 import string
 from pathlib import Path
@@ -130,7 +131,23 @@ def test_every_error_has_a_message_and_every_message_an_error():
     raised = set(re.findall(r'(?:InputError|NotEnoughData|\.refuse)\(\s*"([a-z-]+)"', source))
     listed = {key.removeprefix("error.") for key in catalogue("en") if key.startswith("error.")}
     assert raised <= listed
-    assert [code for code in listed if not re.search(rf'"(error\.)?{code}"', source)] == []
+    codes = {code.removesuffix("-of-model") for code in listed}
+    assert [code for code in codes if not re.search(rf'"(error\.)?{code}"', source)] == []
+
+
+def test_every_error_is_raised_with_the_fields_of_its_messages():
+    lacking = []
+    for path in Path(hantei.__file__).parent.rglob("*.py"):
+        for call in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if not (isinstance(call, ast.Call) and getattr(call.func, "id", "") == "InputError"):
+                continue
+            given = {keyword.arg for keyword in call.keywords}
+            if isinstance(call.args[0], ast.Constant) and None not in given:
+                for lang in ("en", "ja"):
+                    template = catalogue(lang)[f"error.{call.args[0].value}"]
+                    fields = set(re.findall(r"(?<!{){(\w+)", template))
+                    lacking += [(call.args[0].value, field) for field in fields - given]
+    assert lacking == []
 
 
 def test_the_language_follows_the_locale_but_json_keys_do_not(cli, write, monkeypatch):

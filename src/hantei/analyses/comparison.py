@@ -204,7 +204,7 @@ class ComparisonAnalysis:
             return
         pair, estimation = (
             self.pairs[candidate],
-            self.first.settings.estimation._replace(prevalence=None),
+            self.first.settings.estimation.unadjusted,
         )
 
         def change(part: Pair) -> Subject:

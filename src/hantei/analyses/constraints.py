@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hantei.analyses.candidates import Objective, ThresholdCandidates, cumulative_cells
-from hantei.analyses.error_limits import best_rate, errors_allowed
+from hantei.analyses.error_limits import best_rate, error_mass_allowed
 from hantei.analyses.evaluation import ModelAnalysis
 from hantei.analyses.goals import Constraint, Goal
 from hantei.counts.blocks import ScoreTable
@@ -115,7 +115,7 @@ def error_limits(goal: Goal, overall: ModelAnalysis, table: ScoreTable) -> dict[
         if goal.in_sample:
             slack = 1e-12 if "=" in constraint.condition.sign else -1e-12
             limit = max((1 - rate + slack) * overall.summary.support[true_class], 0)
-        elif (limit := errors_allowed(overall, table, true_class, rate, confidence)) < 0:
+        elif (limit := error_mass_allowed(overall, table, true_class, rate, confidence)) < 0:
             best = best_rate(overall, table, true_class, confidence)
             raise _too_few(constraint, overall, true_class, best, confidence, level)
         limits[true_class] = min(limit, limits.get(true_class, limit))

@@ -12,7 +12,7 @@ from hantei.uncertainty import guarantees
 from hantei.uncertainty.binomial import ShareEvidence
 
 
-def errors_allowed(
+def error_mass_allowed(
     model: ModelAnalysis, table: ScoreTable, true_class: int, rate: float, confidence: float
 ) -> float:
     """The most mass of that class that may be wrong, or -1 where none proves the `rate` right."""

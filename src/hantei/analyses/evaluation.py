@@ -150,7 +150,7 @@ class ModelAnalysis:
 
     @cached_property
     def slice_tests(self) -> SliceTests:
-        estimation = self.settings.estimation._replace(prevalence=None)
+        estimation = self.settings.estimation.unadjusted
         return compare_slices(self.slicings, self.summary, estimation)
 
     @cached_property

@@ -53,6 +53,11 @@ class OperatingPoint:
     money: Money | None = None
 
     @property
+    def maximized(self) -> LabelMetric | None:
+        """The metric that chose it, unless costs from a column did."""
+        return None if self.money else self.objective
+
+    @property
     def estimates(self) -> dict[str, Estimate]:
         objective = [self.objective] if self.objective else []
         figures = self.analysis.estimates([*self.analysis.listed, *objective])

@@ -150,7 +150,7 @@ def _sign_test(calls: Rows, cell: Array, lost: Array, size: int, level: float) -
 
 def _of_figures(pair: Pair) -> Iterator[Regression]:
     """For cohorts, and for scores with no threshold."""
-    estimation = pair.settings.estimation._replace(prevalence=None)
+    estimation = pair.settings.estimation.unadjusted
     for label, column, value, part in itertools.islice(_parts(pair), MOST_TESTED_APART):
         task = part.old.task
         names = task.defaults.slice_tests if task.has_positive else ("accuracy", "roc_auc")

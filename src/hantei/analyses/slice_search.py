@@ -137,7 +137,7 @@ def _confirmed(
     needs = Needs(predictions=True, rows=design.is_clustered)
     grouped = summarize(replace(calls, grouping=Grouping(is_inside[at].view(np.uint8), 2)), needs)
     whole = summarize(calls, needs)
-    estimation = estimation._replace(prevalence=None)
+    estimation = estimation.unadjusted
     test = worse_than_rest(group_evidence(find_metric("recall"), grouped, whole, estimation))
     value, rest, p_value = (float(table[1, 0]) for table in test)
     if find_metric(target.metric).direction < 0:

@@ -124,7 +124,7 @@ def judge_slices(
     settings: Settings,
 ) -> list[Slice]:
     """Worst first in each column that has no order. They describe the rows as they are."""
-    estimation = settings.estimation._replace(prevalence=None)
+    estimation = settings.estimation.unadjusted
     figures = [_figures(slicing, settings, estimation) for slicing in slicings]
     slices = []
     for number, (column, summary) in enumerate(slicings):

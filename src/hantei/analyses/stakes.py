@@ -47,7 +47,7 @@ class Stakes(NamedTuple):
         task = replace(self.rows.task.at_threshold(threshold), is_tuned=True)
         called = replace(self.rows, task=task, pred=task.predict(self.rows.require_score()))
         summary = summarize(called, Needs(predictions=True, rows=True))
-        estimation = settings.estimation._replace(prevalence=None)
+        estimation = settings.estimation.unadjusted
         ((lost,),) = estimates([find_metric("error_rate")], summary, estimation)
         value, low, high = (self.per_row * end for end in (lost.value, lost.low, lost.high))
         cells = summary.positive_counts

@@ -134,7 +134,7 @@ class BatchStream:
 
     def check_room(self) -> None:
         """Stop while a result of the rows so far still fits in memory."""
-        held = self.buffer.score_bytes + (8 * self._summarized_scores if self.summary else 0)
+        held = self.buffer.score_bytes + 8 * self._summarized_scores
         if held > _NEGLIGIBLE_BYTES and held * _MEMORY_FOR_RESULT > memory_limit():
             raise InputError("stream-too-large", held=held / 1e9, limit=memory_limit() / 1e9)
 

@@ -30,7 +30,7 @@ def slice_subjects(
 ) -> Iterator[Subject]:
     column, values = scope
     summary = next(slicing.summary for slicing in slicings if slicing.column is column)
-    estimation = estimation._replace(prevalence=None)
+    estimation = estimation.unadjusted
     is_of_odds = condition.gap and condition.metric in EQUALISED_ODDS
     if is_of_odds and not summary.task.has_positive:
         raise InputError("needs-binary", metric=condition.metric)

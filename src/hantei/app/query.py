@@ -85,7 +85,8 @@ def job_of(question: str, query: Query, uploads: Uploads, lang: str) -> Job:
         if question == "plan":
             values.setdefault("keep", conditions[0])
         else:
-            name = "keep" if "keep" in options else "prove" if given(query, "proof") else "require"
+            gate = "prove" if given(query, "proof") else "require"
+            name = "keep" if "keep" in options else gate
             values[name] = [*conditions, *values.get(name, ())]
     if "truth" in options:
         # Two models' answers would count as twice the cases.
@@ -104,7 +105,7 @@ def _value(option: Option, texts: list[str]) -> object:
     if option.kind == "whole":
         digits = re.sub(r",(?=\d{3}\b)", "", normalize_text(texts[-1]))
         if not re.fullmatch(r"-?[0-9]{1,18}", digits):
-            raise InputError("not-a-number", text=texts[-1][:40], control=option.name)
+            raise InputError("not-whole", text=texts[-1][:40], control=option.name)
         return int(digits)
     return {"flag": True, "texts": texts, "text": texts[-1]}[option.kind]
 

@@ -25,11 +25,11 @@ from hantei.analyses.threshold import ThresholdAnalysis
 from hantei.app import controls, query
 from hantei.app.uploads import EXAMPLES, MOST_BYTES, Uploads
 from hantei.app.work import Work
-from hantei.errors import HanteiError
+from hantei.errors import HanteiError, message_of
 from hantei.files.file import File
 from hantei.jobs.definitions import JOBS, Job, PlanJob
 from hantei.jobs.outcome import Outcome
-from hantei.language import LANGUAGES, Message, Translator, locale_language
+from hantei.language import LANGUAGES, Translator, locale_language
 from hantei.presentation import output
 from hantei.presentation.compose.plan import plan_document
 from hantei.presentation.compose.report import compose
@@ -201,8 +201,8 @@ class Screens:
         except HanteiError as error:
             return make_response(self.answer(question, error), 422)
         name = _download_name(analysis, question, form)
-        content = content.encode(errors="backslashreplace") if isinstance(content, str) else content
-        return send_file(io.BytesIO(content), as_attachment=True, download_name=name)
+        file = io.BytesIO(output.as_bytes(content))
+        return send_file(file, as_attachment=True, download_name=name)
 
     def progress(self) -> dict[str, float | None]:
         return {"share": self._work.progress.get(request.args.get("of", ""))}
@@ -215,15 +215,9 @@ class Screens:
         """Whatever went wrong, the app goes on."""
         if isinstance(error, HTTPException):
             return error
-        message = Message("error.unexpected", detail=f"{type(error).__name__}: {error}"[:300])
-        if isinstance(error, HanteiError):
-            message = error.message
-        elif isinstance(error, MemoryError):
-            message = Message("error.memory")
-        notice = self._uploads.without_folders(self._translator()(message))
-        return self._render("start.html", examples=EXAMPLES, notice=notice), 404 if isinstance(
-            error, HanteiError
-        ) else 500
+        notice = self._uploads.without_folders(self._translator()(message_of(error)))
+        status = 404 if isinstance(error, HanteiError) else 500
+        return self._render("start.html", examples=EXAMPLES, notice=notice), status
 
 
 def _has_mistakes(analysis: Analysis) -> bool:

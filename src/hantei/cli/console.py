@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from hantei.errors import HanteiError, InputError
+from hantei.errors import HanteiError, InputError, message_of
 from hantei.language import Message, Translator, locale_language
 from hantei.presentation.document import visible
 from hantei.presentation.layout.text import wrapped
@@ -78,8 +78,8 @@ def reporting_errors(translate: Translator) -> Iterator[None]:
     except HanteiError as error:
         tell(error.message, translate)
         raise (typer.Exit(BAD_INPUT) if isinstance(error, InputError) else NotMet()) from None
-    except MemoryError:
-        tell(Message("error.memory"), translate)
+    except MemoryError as error:
+        tell(message_of(error), translate)
         raise typer.Exit(BAD_INPUT) from None
     except KeyboardInterrupt:
         raise typer.Exit(INTERRUPTED) from None
@@ -104,8 +104,7 @@ def guarding_exit_status() -> Iterator[None]:
         tell(failure.message, Translator(locale_language()))
         raise SystemExit(BAD_INPUT) from None
     except BaseException as error:  # A panic in a library written in Rust is no Exception.
-        detail = f"{type(error).__name__}: {error}"[:300]
-        tell(Message("error.unexpected", detail=detail), Translator(locale_language()))
+        tell(message_of(error), Translator(locale_language()))
         raise SystemExit(BAD_INPUT) from None
     finally:
         for stream in filter(None, (sys.stdout, sys.stderr)):

@@ -24,7 +24,7 @@ from hantei.inputs.logits import Link
 from hantei.inputs.rows import Rows
 from hantei.inputs.task import BinaryTask
 from hantei.inputs.thresholds import mirrored
-from hantei.parallel import BLOCK, R, T, each
+from hantei.parallel import BLOCK, R, T, each, threaded_work
 
 _PACKABLE = (np.dtype(np.float64), np.dtype(np.float32))
 
@@ -161,5 +161,5 @@ def top_label_rows(rows: Rows) -> Rows:
 
 
 def each_ranking(function: Callable[[T], R], jobs: Sequence[T], rows: float) -> list[R]:
-    """Work on rankings of so many `rows` each. Small ones would only contend for the GIL."""
-    return each(function, jobs, int(rows * len(jobs)) if rows > BLOCK // 8 else 0)
+    """Work on rankings of so many `rows` each."""
+    return each(function, jobs, threaded_work(rows, len(jobs)))

@@ -106,7 +106,7 @@ def is_fraction(label: Label) -> bool:
     return isinstance(label, str) and bool(_FRACTION.fullmatch(label[:LONGEST_NUMBER].lower()))
 
 
-def is_number(cell: str) -> bool:
+def is_numeral(cell: str) -> bool:
     return len(cell) <= LONGEST_NUMBER and bool(_NUMBER.fullmatch(normalize_text(cell).lower()))
 
 

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from hantei.arrow import Column, stacked
 from hantei.errors import InputError
-from hantei.files.decide.labels import decide_labels, in_terms_of, label_columns, relabelled
+from hantei.files.decide.labels import decide_labels, in_terms_of, relabelled
 from hantei.files.ledger import Ledger
 from hantei.files.locate.content import Content
 from hantei.files.profile.profile import count_values
@@ -150,7 +150,7 @@ def read_joined(
         limits=tuple(limit for file in files for limit in file.source.limits),
         doubt=next(filter(None, (file.source.doubt for file in files)), None),
     )
-    found = {label for column in label_columns(columns) for label in classes_in(column.values)}
+    found = {label for column in columns.label_columns() for label in classes_in(column.values)}
     return columns, in_terms_of(settings, found), source
 
 
@@ -231,7 +231,7 @@ def _with_shared_labels(
     columns: Columns, settings: Settings
 ) -> tuple[Columns, dict[Label, list[str]]]:
     """The files may spell the labels differently. Also returns the spellings that were merged."""
-    coded = label_columns(columns)
+    coded = columns.label_columns()
     if not coded:
         return columns, {}
     counts = [(column.name, count_values(column)) for column in coded]

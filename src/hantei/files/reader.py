@@ -77,8 +77,7 @@ class Reader:
                 raise unknown_column(id_column, self.profile.names)
             self.decision = decide(self.profile, request, settings, by_threshold=by_threshold)
             if joined is not None:
-                may_repeat = request.unit is not None or request.cluster is not None
-                self.join = joined.summary(self.decision.rows.left_out, may_repeat)
+                self.join = joined.summary(self.decision.rows.left_out, request.may_repeat_ids)
 
     def read(self) -> tuple[Columns, Settings, Source]:
         buffer = BatchBuffer(keeps_weights=self.decision.settings.intervals == "bootstrap")

@@ -96,7 +96,9 @@ class TruthTable:
                     if fields > (expected := len(table.own_names)):
                         error = InputError("long-row", fields=fields, expected=expected)
                         raise error.at(table.place(record))
-                parts.append(batch.columns)
+                truths = [name for name in new if name in self.truth]
+                labelled = {name: table.labelled(name, batch.columns[name]) for name in truths}
+                parts.append({**batch.columns, **labelled})
         if not parts:
             raise InputError("empty-file", file=self.name)
         self._columns |= stacked(parts)
@@ -284,7 +286,6 @@ def join_frame(
     asked = [role for role in request.roles() if isinstance(role, str)]
     shown = _joined_names(truth, list(map(str, frame)), asked)
     joined = {**frame, **{own: match.column(name) for name, own in shown.items()}}
-    may_repeat = request.unit is not None or request.cluster is not None
     names = [shown[name] for name in truth.truth]
     request = replace(request, truth=names if len(names) > 1 else names[0])
-    return request, joined, match.summary(None, list(shown), may_repeat)
+    return request, joined, match.summary(None, list(shown), request.may_repeat_ids)

@@ -21,6 +21,7 @@ from hantei.language import LANGUAGES, catalogue
 
 #: Importing a module of formulas enters them in the table.
 FORMULA_MODULES = (label, ranking, losses, top_k, calibration)
+RANKING_METRICS = [metric for metric in METRICS.values() if isinstance(metric, RankingMetric)]
 
 _AVERAGED = re.compile(r"(.+?)_(macro|micro|weighted|samples|ovr_weighted|ovr|ovo)")
 _WITH_PARAMETER = re.compile(r"([a-z_]+?)_?(\d*\.?\d+%?)(_[a-z]+)?")

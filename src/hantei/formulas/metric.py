@@ -128,6 +128,11 @@ class Metric(ABC):
         """Whether its parameter is a number of rows."""
         return bool(self.takes and self.takes.is_rows_or_share and (self.parameter or 0) >= 1)
 
+    @property
+    def is_one_auc(self) -> bool:
+        """Whether it is a single ROC area, for which DeLong's variance holds."""
+        return self.interval is IntervalMethod.DELONG and not self.average
+
     def with_parameter(self, value: float) -> Self:
         digits = np.format_float_positional(value, trim="-")
         key = (self.takes or Parameter()).key.format(name=self.name, value=digits)

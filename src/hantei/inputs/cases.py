@@ -27,7 +27,7 @@ def as_cases(
 
     With `by_threshold`, a scored model's predictions only show how the sample was drawn.
     """
-    by_threshold |= settings.threshold is not None or settings.review_from is not None
+    by_threshold |= settings.has_threshold
     only_strata = columns.scores.keys() & columns.preds.keys() if by_threshold else set()
     only_strata |= columns.preds.keys() & {SAMPLED_WITHIN}
     if only_strata:

@@ -77,21 +77,25 @@ class Request:
         """Whether it is a comparison's, and not one model's."""
         return any(model != "" for model in (*self.preds, *self.scores))
 
+    @property
+    def may_repeat_ids(self) -> bool:
+        return self.unit is not None or self.cluster is not None
+
+    def _given(self) -> tuple[ArrayLike, ...]:
+        answers = *self.preds.values(), *self.scores.values(), *self.others.values()
+        return self.truth, *answers, self.weight, self.count, self.cluster, self.by, self.unit
+
     def roles(self) -> list[ArrayLike]:
         """What is given for each, with a list of names taken apart."""
-        answers = *self.preds.values(), *self.scores.values(), *self.others.values()
-        roles = self.truth, *answers, self.weight, self.count, self.cluster, self.by, self.unit
         return [
             part
-            for role in roles
+            for role in self._given()
             for part in (role[:_MOST_NAMES] if type(role) is list else [role])
         ]
 
     def names(self) -> list[str]:
         """The columns that the roles name."""
-        answers = *self.preds.values(), *self.scores.values(), *self.others.values()
-        roles = self.truth, *answers, self.weight, self.count, self.cluster, self.by, self.unit
-        return list(dict.fromkeys(name for role in roles for name in as_names(role)))
+        return list(dict.fromkeys(name for role in self._given() for name in as_names(role)))
 
     def check_roles(self) -> None:
         if self.truth is None:
@@ -155,6 +159,10 @@ class Columns:
     def targets(self) -> list[Target]:
         """The truth and the predictions."""
         return [self.truth, *self.preds.values()]
+
+    def label_columns(self) -> list[Categorical]:
+        """The truth and the predictions, unless they are indicator matrices."""
+        return [target for target in self.targets() if isinstance(target, Categorical)]
 
     def required(self) -> list[Target]:
         """The columns in which no value may be missing."""
@@ -343,7 +351,8 @@ def _stacked(columns: dict[Hashable, Numbers], name: Name) -> Numbers:
     low = np.min([part.low for part in parts])
     high = np.max([part.high for part in parts])
     headers = tuple(key.item() if isinstance(key, np.generic) else key for key in columns)
-    return Numbers(name, values, low.item(), high.item(), headers)
+    are_bfloat16 = all(part.is_bfloat16 for part in parts)
+    return Numbers(name, values, low.item(), high.item(), headers, are_bfloat16)
 
 
 def _read_amounts(value: ArrayLike, name: Name) -> Numbers:

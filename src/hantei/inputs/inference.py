@@ -1,14 +1,14 @@
 """Infer the task from the columns: its kind and its classes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
 from hantei.errors import InputError
-from hantei.inputs.arrays import Array
+from hantei.inputs.arrays import Array, Name
 from hantei.inputs.binding import (
     marked_labels,
     with_scored_classes,
@@ -78,7 +78,7 @@ def _multilabel(truth: Target, columns: Columns, settings: Settings) -> Task:
     if isinstance(truth, Numbers):
         labels, order = marked_labels(truth, settings.labels)
         return MultilabelTask(labels=labels, truth_columns=order)
-    coded = [target for target in columns.targets() if isinstance(target, Categorical)]
+    coded = columns.label_columns()
     tags = tag_labels(coded, settings.labels or list(settings.names_by_number) or None)
     for score in () if settings.labels else columns.scores.values():
         tags = with_scored_classes(tags, score)
@@ -199,14 +199,14 @@ def _refuse_other_answers(truth: Categorical, preds: list[Categorical], positive
                 )
 
 
-def refuse_too_many(column: Categorical) -> None:
-    if len(column.values) > MOST_CLASSES:
-        raise InputError("too-many-classes", name=column.name, most=MOST_CLASSES)
+def refuse_too_many(name: Name, values: Sized) -> None:
+    if len(values) > MOST_CLASSES:
+        raise InputError("too-many-classes", name=name, most=MOST_CLASSES)
 
 
 def _refuse_identifiers(truth: Categorical, preds: list[Categorical]) -> None:
     for column in (truth, *preds):
-        refuse_too_many(column)
+        refuse_too_many(column.name, column.values)
     for pred in preds:
         few, many = sorted((truth, pred), key=lambda column: len(column.values))
         if len(few.values) > 2 or len(many.values) < FEWEST_ROWS_TO_INFER / 2:

@@ -36,7 +36,7 @@ def task_of_model(shared: Task, columns: Columns, model: str, settings: Settings
     if pred is not None and not task.is_single_label:
         task = replace(task, pred_columns=_label_columns(pred, truth, task, settings))
     if score is None:
-        if settings.threshold is not None or settings.review_from is not None:
+        if settings.has_threshold:
             raise InputError("threshold-without-scores")
         if settings.logits and not columns.scores:
             raise InputError("logits-without-scores")

@@ -37,7 +37,7 @@ def read_input(
 def screened(columns: Columns, settings: Settings, like: Columns | None = None) -> Columns:
     """With labels in the terms of the options, and without the rows that those ignore."""
     columns = without_ignored(with_classes_numbered(columns, settings), settings)
-    coded = [target for target in columns.targets() if isinstance(target, Categorical)]
+    coded = columns.label_columns()
     if not isinstance(columns.truth, Categorical) or columns.is_elementwise:
         return columns
     if has_tags(columns.truth):

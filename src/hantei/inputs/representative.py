@@ -16,7 +16,7 @@ def representative_rows(columns: Columns) -> Columns:
     rows = [np.arange(min(columns.truth.rows, FEWEST_ROWS_TO_INFER))]
     for column in (columns.truth, *columns.preds.values(), *columns.scores.values()):
         if isinstance(column, Categorical):
-            refuse_too_many(column)
+            refuse_too_many(column.name, column.values)
             row_of_label = np.empty(len(column.values), np.intp)
             row_of_label[column.codes] = np.arange(column.rows)
             rows.append(row_of_label)

@@ -47,6 +47,11 @@ class Estimation(NamedTuple):
     seed: int
     prevalence: float | None
 
+    @property
+    def unadjusted(self) -> "Estimation":
+        """At the prevalence of the rows themselves."""
+        return self._replace(prevalence=None)
+
     def random(self) -> np.random.Generator:
         """A fresh generator, so that a result does not depend on what was asked before it."""
         return np.random.default_rng(self.seed)
@@ -88,6 +93,10 @@ class Settings:
     @property
     def drops_missing(self) -> bool:
         return "drop" in as_texts(self.missing)
+
+    @property
+    def has_threshold(self) -> bool:
+        return self.threshold is not None or self.review_from is not None
 
     @property
     def is_sampled(self) -> bool:

@@ -96,7 +96,7 @@ class Task(ABC):
     has_listed_labels: bool = False
     #: Whether their order means something: it was declared, or they are numbers.
     is_ordered: bool = True
-    #: Where each class lies, if they are numbers whose steps are not all 1.
+    #: Where each class lies, if they are numbers in rising or falling order.
     scale: Array | None = field(default=None, compare=False)
     #: Whether a row may get no class. Its prediction is then the number of classes.
     has_undecided: bool = False

@@ -41,7 +41,7 @@ from hantei.metrics.targets import (
     read_target,
     read_weights,
 )
-from hantei.parallel import BLOCK, each
+from hantei.parallel import each, threaded_work
 
 Area: TypeAlias = Callable[[Ranking], float]
 AreaAverage: TypeAlias = Literal["macro", "micro", "weighted", "samples"]
@@ -84,11 +84,6 @@ def auc(x: ArrayLike, y: ArrayLike) -> float:
     return -area if falls else area
 
 
-def _threaded_work(rows: int, columns: int) -> int:
-    """The work that threads could share. Short columns would only fight for the interpreter."""
-    return rows * columns if rows > BLOCK // 8 else 0
-
-
 def _areas(
     area: Area,
     positives_of: Callable[[int], Array],
@@ -118,7 +113,7 @@ def _areas(
         counts = score_counts(columns[column], positives_of(column), weight, signed)
         return area(counts), counts.total.pos
 
-    areas, support = np.array(each(area_and_support, range(width), _threaded_work(rows, width))).T
+    areas, support = np.array(each(area_and_support, range(width), threaded_work(rows, width))).T
     return areas, support if average == "weighted" else np.ones(width)
 
 
@@ -314,7 +309,7 @@ def _one_vs_one(
         return area, pair_weights.sum() - pair_weights[column]
 
     present = occurs.nonzero()[0].tolist()
-    work = _threaded_work(len(codes), len(columns))
+    work = threaded_work(len(codes), len(columns))
     areas, area_weights = np.array(each(area_and_weight, present, work)).T
     return float(weighted_mean(areas, area_weights))
 

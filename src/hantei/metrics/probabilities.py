@@ -3,12 +3,13 @@
 import functools
 import math
 from collections.abc import Callable
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from hantei.arithmetic import dot
 from hantei.counts.histogram import histogram
+from hantei.counts.losses import RowFormula
 from hantei.docstrings import describe_arguments
 from hantei.formulas import losses
 from hantei.inputs.arrays import Array, ArrayLike, is_sparse
@@ -28,9 +29,6 @@ from hantei.metrics.targets import (
     read_weights,
 )
 from hantei.parallel import each_span
-
-#: The loss of each row, from the truth and the probabilities.
-Loss: TypeAlias = Callable[[Array, Array], Array]
 
 
 def weighted_total(
@@ -56,7 +54,7 @@ class Forecasts(NamedTuple):
     probability: Array
     weight: Array | None
 
-    def total(self, loss: Loss) -> tuple[float, float]:
+    def total(self, loss: RowFormula) -> tuple[float, float]:
         """The weighted sum of the loss, and the sum of the weights."""
 
         def of_rows(span: slice) -> Array:
@@ -217,7 +215,7 @@ def brier_score_loss(
     return mean / 2 if halved else mean
 
 
-def _skill_score(forecasts: Forecasts, loss: Loss) -> float:
+def _skill_score(forecasts: Forecasts, loss: RowFormula) -> float:
     """One minus the ratio of the model's loss to that of the base rates."""
     with np.errstate(divide="ignore", invalid="ignore"):
         model_loss, _ = forecasts.total(loss)

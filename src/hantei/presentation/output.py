@@ -115,10 +115,12 @@ def save(analysis: Analysis, path: str | os.PathLike[str], view: View) -> list[P
     for file in files:
         check_target(file, SUFFIXES, inputs)
     for file, content in files.items():
-        write_whole(
-            file, content.encode(errors="backslashreplace") if isinstance(content, str) else content
-        )
+        write_whole(file, as_bytes(content))
     return [file for file in files if file != target]
+
+
+def as_bytes(content: str | bytes) -> bytes:
+    return content.encode(errors="backslashreplace") if isinstance(content, str) else content
 
 
 def mistakes_file(

@@ -59,6 +59,15 @@ class View:
         return self.medium in ("page", "workbook")
 
     @property
+    def lists_every_metric(self) -> bool:
+        return self.full or self.explain or self.has_appendices
+
+    @property
+    def lists_every_row(self) -> bool:
+        """Whether tables of classes and slices go uncut."""
+        return self.full or self.medium == "workbook"
+
+    @property
     def translator(self) -> Translator:
         return Translator(
             self.lang or locale_language(), interface=self.interface, terms=self.terms

@@ -22,7 +22,7 @@ from hantei.formulas.ranking_metric import RankingMetric
 from hantei.inputs.arrays import Array
 from hantei.inputs.rows import Rows
 from hantei.inputs.settings import Estimation
-from hantei.parallel import BLOCK, R, each
+from hantei.parallel import R, each, threaded_work
 from hantei.uncertainty.draws import DRAWS, draw_count, quantiles
 from hantei.uncertainty.estimate import Interval
 
@@ -175,6 +175,6 @@ def _in_batches(
     batches = each(
         lambda generator: [draw(generator) for _ in range(DRAWS // _BATCHES)],
         random.spawn(_BATCHES),
-        rows * DRAWS if rows > BLOCK // 8 else 0,
+        threaded_work(rows, DRAWS),
     )
     return [result for batch in batches for result in batch]

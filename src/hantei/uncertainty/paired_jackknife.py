@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 
 from hantei.counts.summary import Summary, memoized
-from hantei.formulas.metric import IntervalMethod, Metric
+from hantei.formulas.metric import Metric
 from hantei.formulas.ranking_metric import RankingMetric
 from hantei.inputs.arrays import Array
 from hantei.inputs.design import Variance
@@ -41,13 +41,12 @@ def influence_test(
         variance = variance._replace(value=variance.value + np.max((missed * influence) ** 2))
 
     method = "paired-jackknife" if is_of_ranking else "paired-t"
-    is_one_auc = metric.interval is IntervalMethod.DELONG and not metric.average
     if is_of_ranking and is_classic(old, estimation):
         variance = variance._replace(freedom=math.inf)
-        if is_one_auc and design.is_clustered:
+        if metric.is_one_auc and design.is_clustered:
             return student_test(gap, variance, estimation.confidence, "obuchowski")
-        method = "delong" if is_one_auc else method
-    elif is_one_auc:
+        method = "delong" if metric.is_one_auc else method
+    elif metric.is_one_auc:
         method = "delong-t"
     result = student_test(gap, variance, estimation.confidence, method + design.method_suffix)
     if metric.is_all_or_nothing and design.is_simple:

@@ -4,7 +4,6 @@ import numpy as np
 
 from hantei.arithmetic import divide
 from hantei.counts.summary import Summary
-from hantei.formulas.metric import IntervalMethod
 from hantei.formulas.ranking_metric import RankingMetric
 from hantei.inputs.arrays import Array
 from hantei.inputs.settings import Estimation
@@ -42,9 +41,8 @@ def variance_interval(metric: RankingMetric, summary: Summary, estimation: Estim
     def by_ranking(by_group: Array) -> Array:
         return np.repeat(by_group, len(value) // by_group.size)
 
-    is_one_auc = metric.interval is IntervalMethod.DELONG and not metric.average
     # Weights that are equal within each class cancel out of AUC.
-    is_plain_auc = by_ranking(pseudo_weights(summary).follow_truth) & is_one_auc
+    is_plain_auc = by_ranking(pseudo_weights(summary).follow_truth) & metric.is_one_auc
     limits = np.empty((2, len(value)))
     if not is_plain_auc.all():
         limits[:] = moment_limits(value, variance, components.drop, components.rise, confidence)
@@ -54,7 +52,7 @@ def variance_interval(metric: RankingMetric, summary: Summary, estimation: Estim
     safe_method = "beta" + suffix
     if not (classic := by_ranking(is_classic(summary, estimation))).any():
         return Interval(limits[0], limits[1], safe_method)
-    method = ("delong" if is_one_auc else "delta") + suffix
+    method = ("delong" if metric.is_one_auc else "delta") + suffix
     low, high = np.where(classic, wald(value, variance, confidence, method)[:2], limits)
     return Interval(low, high, np.where(classic, method, safe_method))
 

@@ -6,7 +6,7 @@ from hantei.arithmetic import divide, weighted_mean
 from hantei.counts.pooling import pooled_labels
 from hantei.counts.summary import Summary, memoized
 from hantei.formulas.averages import averaging_weights
-from hantei.formulas.metric import METRICS
+from hantei.formulas.lookup import RANKING_METRICS
 from hantei.formulas.ranking_metric import RankingMetric
 from hantei.inputs.arrays import Array
 from hantei.inputs.rows import Rows
@@ -14,11 +14,7 @@ from hantei.inputs.thresholds import mirrored
 from hantei.parallel import each_span
 from hantei.uncertainty.ranking_variance import VarianceComponents, variance_components
 
-_AVERAGEABLE = [
-    metric
-    for metric in METRICS.values()
-    if isinstance(metric, RankingMetric) and metric.table_influence is not None
-]
+_AVERAGEABLE = [metric for metric in RANKING_METRICS if metric.table_influence is not None]
 
 
 def averaged(

@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 
 from hantei.counts.summary import Summary
-from hantei.formulas.metric import IntervalMethod, Metric
+from hantei.formulas.metric import Metric
 from hantei.inputs.design import Variance
 from hantei.inputs.settings import Estimation
 from hantei.language import Message
@@ -23,8 +23,7 @@ _MOST_AT_EACH_END = 200
 def unpaired_test(
     metric: Metric, gap: float, old: Summary, new: Summary, estimation: Estimation
 ) -> TestResult:
-    is_one_auc = metric.interval is IntervalMethod.DELONG and not metric.average
-    if is_one_auc and old.design.is_simple and estimation.intervals != "bootstrap":
+    if metric.is_one_auc and old.design.is_simple and estimation.intervals != "bootstrap":
         # With under one row's worth of misordered pairs, a sample shows too little of its variance.
         shows_variance = all(
             own.support.min() >= FEW_UNITS

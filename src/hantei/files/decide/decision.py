@@ -20,7 +20,6 @@ from hantei.files.decide.labels import (
     in_terms_of,
     indicator_map,
     refuse_ditto_marks,
-    refuse_too_many,
 )
 from hantei.files.decide.notes import passed_over, roles_note, unused_weight_notes
 from hantei.files.decide.numbers import NumberColumns, decide_numbers
@@ -37,6 +36,7 @@ from hantei.inputs.columns import (
     column_name,
     unknown_column,
 )
+from hantei.inputs.inference import refuse_too_many
 from hantei.inputs.labels import Label
 from hantei.inputs.periods import HEAD, has_times_of_day
 from hantei.inputs.settings import Settings
@@ -84,7 +84,7 @@ def decide(profile: Profile, given: Request, settings: Settings, *, by_threshold
     if has_one_model and evidence.vector_columns(profile, truth):
         request = with_usual_vectors(profile, request)
     elif has_one_model and len(truth) == 1:
-        by_threshold |= settings.threshold is not None or settings.review_from is not None
+        by_threshold |= settings.has_threshold
         request, notes = with_answers(profile, request, settings, by_threshold=by_threshold)
         _refuse_absent(profile, request.names())
         doubt = None if given.truth else doubt_about_truth(profile, request)

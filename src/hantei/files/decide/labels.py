@@ -19,8 +19,7 @@ from hantei.files.cells import (
     parse_label,
 )
 from hantei.inputs.arrays import Name
-from hantei.inputs.columns import Columns
-from hantei.inputs.inference import MOST_CLASSES
+from hantei.inputs.inference import refuse_too_many
 from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.settings import Settings
 from hantei.inputs.tags import are_tags, tags_by_value
@@ -32,17 +31,14 @@ LabelMap: TypeAlias = dict[CellValue, Label]
 
 #: With more distinct fractions than this, a column holds scores, and no grades such as 1.5.
 MOST_GRADES = 20
+# Such as P-00123, which can be no number, no date and no mark of a missing value.
+_PLAIN_CODE = re.compile(r"[A-Za-z][A-Za-z_-]*[0-9][0-9A-Za-z_-]*")
 
 
-class Labels(NamedTuple):
+class LabelMaps(NamedTuple):
     maps: list[LabelMap]
     #: The spellings that were taken for each label, where there were several.
     merged: dict[Label, list[str]]
-
-
-def label_columns(columns: Columns) -> list[Categorical]:
-    """The truth and the predictions, unless they are indicator matrices."""
-    return [c for c in (columns.truth, *columns.preds.values()) if isinstance(c, Categorical)]
 
 
 def relabelled(coded: Categorical, labels: LabelMap) -> Categorical:
@@ -86,30 +82,23 @@ def _classes(values: Iterable[CellValue]) -> set[Label]:
     return {casefolded(parse_label(value)) for value in values if not is_missing_text(value)}
 
 
-def refuse_too_many(name: Name, values: Collection[CellValue]) -> None:
-    if len(values) > MOST_CLASSES:
-        raise InputError("too-many-classes", name=name, most=MOST_CLASSES)
-
-
 def decide_labels(
     columns: Sequence[tuple[Name, Mapping[CellValue, float]]], settings: Settings
-) -> Labels:
+) -> LabelMaps:
     """`columns` has the rows of each value, for the truth and then for each prediction."""
     (_, truth), *preds = columns
+    for name, rows in columns:
+        refuse_too_many(name, rows)
     if are_tags(truth, [value for _, rows in preds for value in rows], settings):
-        for name, rows in columns:
-            refuse_too_many(name, rows)
-        return Labels([tags_by_value(rows) for _, rows in columns], {})
+        return LabelMaps([tags_by_value(rows) for _, rows in columns], {})
     unchecked: LabelMap = {value: value for value in truth if isinstance(value, Undecided)}
     undecided = [unchecked, *(undecided_values(truth, rows, settings) for _, rows in preds)]
     deciding = [
         (name, {value: n for value, n in rows.items() if value not in others})
         for (name, rows), others in zip(columns, undecided, strict=True)
     ]
-    for name, rows in columns:
-        refuse_too_many(name, rows)
     maps, merged = _decide_classes(deciding, settings)
-    return Labels(list(map(dict.__or__, maps, undecided)), merged)
+    return LabelMaps(list(map(dict.__or__, maps, undecided)), merged)
 
 
 def undecided_values(
@@ -133,7 +122,7 @@ def _answer_key(value: CellValue) -> Label:
 
 def _decide_classes(
     columns: Sequence[tuple[Name, Mapping[CellValue, float]]], settings: Settings
-) -> Labels:
+) -> LabelMaps:
     declared = settings.labels
     may_be_unchecked = settings.is_sampled or settings.neg_label is not None
     counts: list[dict[CellValue, float]] = []
@@ -174,7 +163,7 @@ def _decide_classes(
         for label in sorted(label for label in spellings if isinstance(label, str))
         if len(spellings[label]) > 1
     }
-    return Labels(
+    return LabelMaps(
         [mapping | dict.fromkeys(m) for mapping, m in zip(maps, missing, strict=True)], merged
     )
 
@@ -286,7 +275,8 @@ def indicator_map(values: Collection[CellValue]) -> LabelMap:
 
 def group_map(values: Collection[CellValue]) -> LabelMap | None:
     """For slices and clusters: numbers if all are, and else text. None if they are as stored."""
-    if not any(isinstance(value, str) for value in values):
+    kinds = set(map(type, values))
+    if str not in kinds or (kinds == {str} and all(map(_PLAIN_CODE.fullmatch, map(str, values)))):
         return None
     missing = missing_values(values)
     labels = {value: parse_label(value) for value in values if value not in missing}

@@ -19,6 +19,7 @@ from hantei.language import Message
 
 _NEGATIVE_SENTINELS = (-9, -99, -999, -9999)
 # A value on more than this share of the rows is no sentinel.
+_POSITIVE_SENTINELS = (999, 9999, 99999)
 _MOST_SENTINEL_SHARE = 0.1
 _LIMITS = (Spelling.BELOW_LIMIT, Spelling.ABOVE_LIMIT)
 
@@ -93,10 +94,14 @@ def decide_numbers(
 
 
 def _sentinel_among_scores(profile: Profile, name: str) -> float | None:
-    """A number that may stand for "missing": 999 among probabilities, or -99 among amounts."""
+    """A number that may stand for "missing": any whole one among probabilities, or
+    -99 or 999 far from all other amounts.
+    """
     found = profile.numbers(name)
     if (found.lowest >= 0 and found.highest <= 1) or found.widths != {None}:
         return None
+    if found.highest in _POSITIVE_SENTINELS and _stands_alone(profile, name, found.highest):
+        return found.highest
     is_negative_sentinel = found.lowest in _NEGATIVE_SENTINELS
     sentinels: set[float] = set()
     rows = 0
@@ -114,6 +119,17 @@ def _sentinel_among_scores(profile: Profile, name: str) -> float | None:
         return found.lowest if sentinels == {found.lowest} else None
     stand_out = Spelling.FRACTION in found.spellings and np.isfinite(list(sentinels)).all()
     return max(sentinels, key=abs) if stand_out and not found.spellings & set(_LIMITS) else None
+
+
+def _stands_alone(profile: Profile, name: str, highest: float) -> bool:
+    """Whether few rows hold this value, and no other reaches half of it."""
+    rows = 0
+    for chunk in profile.chunks():
+        values = chunk.numbers[name].values
+        if ((high := values[values > highest / 2]) != highest).any():
+            return False
+        rows += len(high)
+    return rows <= profile.rows * _MOST_SENTINEL_SHARE
 
 
 def _refuse_ambiguous_decimals(profile: Profile, name: str, points_too: bool) -> None:

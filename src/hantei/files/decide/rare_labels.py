@@ -4,7 +4,6 @@ import itertools
 
 from hantei.errors import InputError
 from hantei.files.cells import parse_label
-from hantei.files.decide.labels import label_columns
 from hantei.inputs.columns import Columns
 from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.missing import rows_by_label
@@ -21,7 +20,7 @@ _MOST_TYPOS = 2
 
 def refuse_mistyped_labels(columns: Columns, settings: Settings) -> None:
     """This looks at the converted rows, since each may stand for many."""
-    coded = label_columns(columns)
+    coded = columns.label_columns()
     labels = {label for column in coded for label in classes_in(column.values)}
     if (
         settings.neg_label is not None

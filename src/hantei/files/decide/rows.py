@@ -19,7 +19,7 @@ from hantei.files.cells import (
     casefolded,
     class_key,
     is_missing_text,
-    is_number,
+    is_numeral,
     parse_label,
 )
 from hantei.files.decide.totals import Totals
@@ -202,8 +202,8 @@ def _is_foreign(row: IrregularRow, classes: set[Label], after_total: bool) -> bo
     others = [text for text in texts if class_key(text) not in classes]
     # A count is no class where the classes are words, or where it follows a total.
     are_words = all(isinstance(label, str) for label in classes)
-    counts = [text for text in others if is_number(text) and class_key(text) not in (0, 1, 2)]
-    if are_words and any(map(is_number, others)):
+    counts = [text for text in others if is_numeral(text) and class_key(text) not in (0, 1, 2)]
+    if are_words and any(map(is_numeral, others)):
         return True
     if counts and (after_total or not row.is_complete):
         return True

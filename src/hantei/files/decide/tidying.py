@@ -8,7 +8,6 @@ from hantei.files.decide.labels import (
     LabelMap,
     decide_labels,
     in_terms_of,
-    label_columns,
     relabelled,
 )
 from hantei.inputs.columns import Columns
@@ -28,7 +27,7 @@ class Tidied(NamedTuple):
 
 def tidied(columns: Columns, settings: Settings) -> Tidied:
     """Labels stay just as they were given, unless some are one or mark a missing value."""
-    coded = label_columns(columns)
+    coded = columns.label_columns()
     if not _may_be_untidy(columns, coded):
         return Tidied(columns, settings, {})
     maps = _maps(coded, settings)
@@ -50,7 +49,7 @@ def tidied(columns: Columns, settings: Settings) -> Tidied:
 
 def refuse_untidy(columns: Columns, settings: Settings) -> None:
     """For rows that are counted before all their labels are known."""
-    coded = label_columns(columns)
+    coded = columns.label_columns()
     if _may_be_untidy(columns, coded) and (values := _untidy_values(_maps(coded, settings))):
         raise InputError("untidy-labels", values=values)
 
@@ -73,7 +72,7 @@ def _maps(coded: list[Categorical], settings: Settings) -> list[LabelMap]:
 
 
 def _untidy_values(maps: list[LabelMap]) -> list[Label]:
-    """Some spellings of one label, or marks of a missing value. None if there are no such."""
+    """Some spellings of one label, or marks of a missing value. Empty if there are none."""
     spellings: dict[Label, set[Label]] = {}
     for labels in maps:
         for value, label in labels.items():

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hantei.files.cells import Caption, class_key, is_number
+from hantei.files.cells import Caption, class_key, is_numeral
 from hantei.files.names import name_key
 from hantei.files.parse.table import FileTable
 from hantei.files.profile.irregular import IrregularRow, rows_with
@@ -96,7 +96,7 @@ class Totals:
         # Unlike Max, 中央値 is nobody's name, so at the end of a table it needs no proof.
         is_last = row.record == self._records[-1]
         is_statistic = row.cells[str(row.caption_column)].endswith("値")
-        if is_last and is_statistic and all(map(is_number, row.labels.values())):
+        if is_last and is_statistic and all(map(is_numeral, row.labels.values())):
             return RowEvidence.TOTAL
         # A caption in a column of labels, with nothing else odd about its row, is a label.
         if RowEvidence.DATA in found or (None in found and RowEvidence.TOTAL not in found):
@@ -121,7 +121,7 @@ class Totals:
             return RowEvidence.TOTAL
         if name_key(name) == name_key(str(row.caption_column)) and label not in self._classes:
             return RowEvidence.TOTAL if self._cannot_be_class(caption) else None
-        if not is_number(text):
+        if not is_numeral(text):
             return RowEvidence.DATA
         fits = label in self._expected(name, caption, row.record)
         if label in self._classes or caption.statistic in ("max", "min"):

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, TypeAlias
 
-from hantei.files.cells import is_blank, is_number
+from hantei.files.cells import is_blank, is_numeral
 from hantei.files.names import (
     LONGEST_HEADING,
     Rank,
@@ -112,7 +112,7 @@ def _reads_as_data(rows: Sequence[TextRow], at: int) -> bool:
     if len(cells) > 2 and cells == [str(number) for number in range(len(cells))]:
         return False  # What pandas calls columns that have no names.
     pairs = zip(cells, _recurring_cells(rows, at), strict=True)
-    like_names = [cell for cell, recurs in pairs if not recurs and not is_number(cell)]
+    like_names = [cell for cell, recurs in pairs if not recurs and not is_numeral(cell)]
     return len(like_names) < len(cells) / 2 and not any(map(meaning_of, like_names))
 
 
@@ -122,7 +122,7 @@ def _with_second_row(rows: Sequence[TextRow], at: int, keys: Collection[str]) ->
         return None
     upper, lower = rows[at], rows[at + 1]
     cells = [cell for cell in lower if not is_blank(cell)]
-    if any(map(is_number, cells)):
+    if any(map(is_numeral, cells)):
         return None
     # In a header of two rows, a name that spans columns leaves a blank or a repeat beside it.
     spanned = [
@@ -138,7 +138,7 @@ def _with_second_row(rows: Sequence[TextRow], at: int, keys: Collection[str]) ->
 
 def _under_group_names(rows: Sequence[TextRow], at: int, keys: Collection[str]) -> Header | None:
     """The header together with a row above it, if that names groups of its columns."""
-    if not at or not filled(rows[at - 1][1:]) or any(map(is_number, rows[at - 1])):
+    if not at or not filled(rows[at - 1][1:]) or any(map(is_numeral, rows[at - 1])):
         return None
     joined = _joined(rows, at - 1, keys)
     return joined if joined.names[: len(rows[at])] != unique_names(rows[at]) else None

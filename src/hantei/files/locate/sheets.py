@@ -76,10 +76,8 @@ def refuse_copied_sheet(content: Content, sheets: Mapping[str, Sequence[Sequence
     distinct = {name: {repr(row[1:]) for row in rows} for name, rows in sheets.items()}
     times = Counter(row for rows in distinct.values() for row in rows)
     for name in sorted(distinct, key=lambda name: -len(distinct[name])):
-        column_values = distinct[name]
+        own_rows = distinct[name]
         # Rows that recur within a sheet say nothing by recurring in another.
-        is_mostly_distinct = len(column_values) > max(_NOTABLY_LONGER, 0.9 * len(sheets[name]))
-        if is_mostly_distinct and sum(times[row] > 1 for row in column_values) > 0.9 * len(
-            column_values
-        ):
+        is_mostly_distinct = len(own_rows) > max(_NOTABLY_LONGER, 0.9 * len(sheets[name]))
+        if is_mostly_distinct and sum(times[row] > 1 for row in own_rows) > 0.9 * len(own_rows):
             raise InputError("sheet-copied", file=content.name, sheet=name)

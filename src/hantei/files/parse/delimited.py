@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from hantei.arrow import Column, as_mask, column_of
 from hantei.errors import InputError
-from hantei.files.cells import is_blank, is_number
+from hantei.files.cells import is_blank, is_numeral
 from hantei.files.locate.content import Content
 from hantei.files.locate.header import FIRM_STRENGTH, HEAD_ROWS, Header, filled, find_header
 from hantei.files.names import name_key, unique_names
@@ -170,7 +170,7 @@ class DelimitedTable(FileTable):
 
         def is_like_a_row(fields: list[str]) -> bool:
             like_others = sum(
-                is_number(field) or field in values(at)
+                is_numeral(field) or field in values(at)
                 for at, field in enumerate(fields)
                 if not is_blank(field) and not field.startswith(" ")
             )

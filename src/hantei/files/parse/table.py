@@ -102,15 +102,15 @@ class FileTable(ABC):
             wanted = [name for name in self.own_names if name in stored] or self.own_names[:1]
             for batch in self.parse(wanted):
                 columns = {}
-                for name, spellings in spelled.items():
-                    if spellings in stored:
+                for name, own_name in spelled.items():
+                    if own_name in stored:
                         columns[name] = plain_column(
-                            batch.columns[spellings], to_the_hour=name in to_the_hour
+                            batch.columns[own_name], to_the_hour=name in to_the_hour
                         )
-                    elif spellings in self.joined:
-                        columns[name] = self.joined[spellings](batch.records)
+                    elif own_name in self.joined:
+                        columns[name] = self.joined[own_name](batch.records)
                     else:
-                        constant = pa.scalar(self.constants.get(spellings), pa.string())
+                        constant = pa.scalar(self.constants.get(own_name), pa.string())
                         columns[name] = pa.repeat(constant, len(batch.records))
                 if batch.records:
                     yield batch._replace(columns=columns)

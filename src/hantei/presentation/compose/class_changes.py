@@ -30,12 +30,11 @@ def class_change_sections(comparison: ComparisonAnalysis, view: View) -> list[Se
     def largest_fall_first(label: Label) -> tuple[bool, float]:
         before, *after = (float(recall) for recall in recalls[label].values())
         change = min(after) - before
-        return all((label, name) not in worse for name in models), math.inf if math.isnan(
-            change
-        ) else change
+        is_unflagged = all((label, name) not in worse for name in models)
+        return is_unflagged, math.inf if math.isnan(change) else change
 
     labels = sorted(recalls, key=largest_fall_first)
-    shown = labels if view.full or view.medium == "workbook" else labels[:MOST_CLASSES_SHOWN]
+    shown = labels if view.lists_every_row else labels[:MOST_CLASSES_SHOWN]
     rows, flagged = [], []
     for at, label in enumerate(shown):
         fallen = [name for name in models if (label, name) in worse]

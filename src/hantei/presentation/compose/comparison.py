@@ -147,11 +147,6 @@ def _readings(comparison: ComparisonAnalysis, translate: Translator) -> Iterator
             yield of_model(name, translate("reading.threshold", rule=rule(task)))
         elif task.lower_is_positive:
             yield of_model(name, translate("reading.lower"))
-    for name, pair in comparison.pairs.items():
-        old, new = (int(models[own].summary.size) for own in (comparison.baseline, name))
-        if len({old, new, shared := int(pair.old.size)}) > 1:
-            fields = {"model": name, "baseline": comparison.baseline, "old": old, "new": new}
-            yield Paragraph(translate("compare.own-rows", shared=shared, **fields), "aside")
 
 
 def _findings(comparison: ComparisonAnalysis, view: View) -> Bullets:
@@ -229,14 +224,28 @@ def _change_headings(comparison: ComparisonAnalysis, translate: Translator) -> l
     ]
 
 
+def unshared_rows(comparison: ComparisonAnalysis) -> Iterator[dict[str, object]]:
+    """The sizes of each pair in which a model has rows that the other lacks."""
+    for name, pair in comparison.pairs.items():
+        old, new = (int(comparison.models[own].summary.size) for own in (comparison.baseline, name))
+        if pair.is_paired and len({old, new, shared := int(pair.old.size)}) > 1:
+            names = {"model": name, "baseline": comparison.baseline}
+            yield {**names, "old": old, "new": new, "shared": shared}
+
+
 def _note(comparison: ComparisonAnalysis, translate: Translator) -> Paragraph:
     """What the table's tests are corrected for, and what the verdict is about."""
     candidates, resampling = len(comparison.candidates), comparison.first.resampling
-    about = resampling.kind if resampling else "fitted" if comparison.is_paired else "cohorts"
+    about = "fitted" if comparison.is_paired else "cohorts"
+    if resampling:
+        about = resampling.kind
     sentences = [
         translate("compare.note-holm" if candidates > 1 else "compare.note", candidates=candidates),
-        translate(f"compare.about-{about}"),
+        *(translate("compare.own-rows", **sizes) for sizes in unshared_rows(comparison)),
     ]
+    # A clinical study's tests are often measurements, which nobody trains.
+    if about != "fitted" or comparison.first.task.terms != "clinical":
+        sentences.append(translate(f"compare.about-{about}"))
     return Paragraph(translate("list.sentences").join(sentences), "aside")
 
 

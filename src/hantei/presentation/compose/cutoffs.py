@@ -1,6 +1,10 @@
 """The table of cut-offs."""
 
+from collections.abc import Sequence
+
+from hantei.analyses.cutoffs import CUTOFF_METRICS
 from hantei.analyses.threshold import ThresholdAnalysis
+from hantei.inputs.task import Task
 from hantei.presentation.document import DisplayTable, NumberCell, Paragraph, Part, Section
 from hantei.presentation.view import View
 from hantei.presentation.wording import count, rule, title, with_interval
@@ -9,14 +13,17 @@ from hantei.presentation.wording import count, rule, title, with_interval
 _IN_A_ROW = {"text": 2, "paper": 4, "page": 4, "workbook": 6}
 
 
+def cutoff_keys(task: Task) -> Sequence[str]:
+    if task.terms == "inspection":
+        return "fnr", "fpr", "precision", "npv"
+    return CUTOFF_METRICS[:-1]
+
+
 def cutoff_sections(result: ThresholdAnalysis, view: View) -> list[Section]:
     if not (cutoffs := result.cutoffs):
         return []
     translate, first = view.translator, cutoffs[0]
-    keys = ["recall", "specificity", "precision", "npv", "lr_positive", "lr_negative"]
-    if first.task.terms == "inspection":
-        keys = ["fnr", "fpr", "precision", "npv"]
-    metrics, step = list(map(first.metric, keys)), _IN_A_ROW[view.medium]
+    metrics, step = list(map(first.metric, cutoff_keys(first.task))), _IN_A_ROW[view.medium]
     chosen = {point.threshold for point in result.points}
     tables: list[list[Part]] = []
     for start in range(0, len(metrics), step):

@@ -77,7 +77,9 @@ def confused_sections(model: ModelAnalysis, view: View) -> list[Section]:
         return []
     wrong = np.flatnonzero((matrix.truth != matrix.pred) & matrix.is_decided)
     has_matrix = matrix.size <= MOST_IN_TABLE[view.medium]
-    most = 3 if not view.is_illustrated else 5 if has_matrix else 10
+    most = 3
+    if view.is_illustrated:
+        most = 5 if has_matrix else 10
     commonest = wrong[np.argsort(-matrix.mass[wrong], kind="stable")[:most]]
     pairs = [
         translate(

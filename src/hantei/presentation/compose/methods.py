@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from hantei.analyses.comparison import ComparisonAnalysis
-from hantei.analyses.cutoffs import CUTOFF_METRICS
 from hantei.analyses.evaluation import ModelAnalysis
 from hantei.analyses.threshold import ThresholdAnalysis
 from hantei.formulas.metric import IntervalMethod, Metric
 from hantei.language import Message, Translator
 from hantei.language.catalogues import entries_of
+from hantei.presentation.compose.comparison import unshared_rows
+from hantei.presentation.compose.cutoffs import cutoff_keys
 from hantei.presentation.compose.opening import size_in_words
 from hantei.presentation.compose.tables import reported_metrics
 from hantei.presentation.compose.thresholds import condition_text
@@ -38,7 +39,7 @@ def for_paper(sections: list[Section], analysis: Analysis, view: View) -> list[S
     messages = [
         *_sample(analysis),
         *_thresholds(analysis, translate),
-        *_intervals(analysis, view),
+        *_intervals(analysis, view, figures),
         *_subgroups(model),
         *_figures(figures, model),
         Message("methods.software", version=__version__),
@@ -72,11 +73,15 @@ def _sample(analysis: Analysis) -> Iterator[Message]:
     model = next(iter(models_of(analysis).values()))
     task, summary, source = model.task, model.summary, model.source
     size = size_in_words(model)
+    unshared = []
     if isinstance(analysis, ComparisonAnalysis):
         key = "compared" if analysis.is_paired else "cohorts"
+        if unshared := list(unshared_rows(analysis)):
+            key = "compared-in-part"
         yield Message(
             f"methods.{key}", models=analysis.candidates, baseline=analysis.baseline, size=size
         )
+        yield from (Message("methods.shared", **sizes) for sizes in unshared)
     elif task.has_positive and not summary.design.is_weighted:
         negatives, positives = summary.support.tolist()
         labels = {"negative": task.labels[0], "positive": task.positive}
@@ -85,7 +90,9 @@ def _sample(analysis: Analysis) -> Iterator[Message]:
         )
     else:
         yield Message("methods.sample", size=size)
-    if source.dropped:
+    if source.units:
+        yield Message("methods.units", rows=source.units.rows)
+    if source.dropped and not unshared:
         yield Message("methods.dropped", rows=source.dropped)
     if source.ignored:
         yield Message("methods.ignored", rows=source.ignored, values=model.settings.ignore)
@@ -149,10 +156,10 @@ def _thresholds(analysis: Analysis, translate: Translator) -> Iterator[Message]:
     yield Message("methods.optimistic")
 
 
-def _intervals(analysis: Analysis, view: View) -> Iterator[Message]:
+def _intervals(analysis: Analysis, view: View, figures: set[str]) -> Iterator[Message]:
     translate = view.translator
     if isinstance(analysis, ComparisonAnalysis):
-        metrics = compared_metrics(analysis, full=view.full)
+        metrics = compared_metrics(analysis, full=view.full or view.explain)
         found = [
             pair
             for own in analysis.differences(metrics).values()
@@ -165,18 +172,18 @@ def _intervals(analysis: Analysis, view: View) -> Iterator[Message]:
         model = analysis.first
         if model.slicings or not model.task.has_positive:
             yield Message("methods.regressions")
-        names = ["roc_auc", "average_precision"] if model.task.has_positive else []
+        names = ["roc_auc"] if model.task.has_positive else []
+        names += ["average_precision"] if "pr" in figures else []
         names += model.task.defaults.slice_columns if model.slicings else ()
         estimates = list(_estimates(model, names))
     elif isinstance(analysis, ThresholdAnalysis):
         estimates = [*_estimates(analysis.overall, ["roc_auc"])]
         if analysis.has_one_point:
-            estimates += _estimates(
-                analysis.chosen.analysis,
-                [m.key for m in reported_metrics(analysis.chosen.analysis, view)],
-            )
+            chosen = analysis.chosen
+            metrics = reported_metrics(chosen.analysis, view, chosen.maximized)
+            estimates += _estimates(chosen.analysis, [metric.key for metric in metrics])
         for cutoff in analysis.cutoffs or ():
-            estimates += _estimates(cutoff, CUTOFF_METRICS[:-1])
+            estimates += _estimates(cutoff, cutoff_keys(cutoff.task))
     else:
         estimates = list(_estimates(analysis, [m.key for m in reported_metrics(analysis, view)]))
     yield from _by_method("interval", estimates, translate)
@@ -197,9 +204,9 @@ def _by_method(
             key = method_key(kind, estimate.method, metric, translate.entries)
             # In a sentence, a name with a comma or a clause in it needs marks around it.
             name = title(metric, translate)
-            titles.setdefault(key, {})[
-                translate("list.quoted", text=name) if re.search(",| that ", name) else name
-            ] = None
+            if re.search(",| that ", name):
+                name = translate("list.quoted", text=name)
+            titles.setdefault(key, {})[name] = None
     for key, names in titles.items():
         *others, last = names
         separator = translate("list.separator")

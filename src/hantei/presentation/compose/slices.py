@@ -87,7 +87,7 @@ def _tables(
         if any(part is own.get(part.value) for own in by_model.values())
     ]
     shown = slices
-    if not view.full and view.medium != "workbook":
+    if not view.lists_every_row:
         shown = _latest(slices) if column.is_ordered else slices[:MOST_SLICES_SHOWN]
     where = translate(f"slice.{column.period or 'column'}", column=column.name)
     size_key = "checked.checked" if last.source.checked else "calibration.rows"

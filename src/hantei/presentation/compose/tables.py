@@ -35,7 +35,7 @@ def remark(metric: Metric, model: ModelAnalysis, translate: Translator) -> str:
 
 
 def reported_metrics(model: ModelAnalysis, view: View, also: Metric | None = None) -> list[Metric]:
-    is_full = view.full or view.explain or view.has_appendices
+    is_full = view.lists_every_metric
     return list(dict.fromkeys([*shown_metrics(model, full=is_full), *([also] if also else [])]))
 
 
@@ -60,7 +60,7 @@ def metrics_section(model: ModelAnalysis, view: View, also: Metric | None = None
     passages: list[Passage] = [
         [DisplayTable(["", translate("report.value"), level, ""], rows, "<>><")]
     ]
-    if view.full or view.explain or view.has_appendices:
+    if view.lists_every_metric:
         passages.append([_method_note(model, metrics, translate)])
     return Section("appendix", passages, translate("page.metrics"))
 
@@ -102,7 +102,7 @@ def classes_section(model: ModelAnalysis, view: View) -> Section:
     others = [key for key in keys if key not in leading] if view.full else []
     pairs = [leading, *(others[at : at + 2] for at in range(0, len(others), 2))]
     notes: list[Passage] = []
-    if len(labels) > MOST_CLASSES_SHOWN and not view.full and view.medium != "workbook":
+    if len(labels) > MOST_CLASSES_SHOWN and not view.lists_every_row:
         labels.sort(
             key=lambda label: np.nan_to_num(model.classes[label][leading[0]].value, nan=np.inf)
         )

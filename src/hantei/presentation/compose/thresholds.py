@@ -59,8 +59,7 @@ def threshold_sections(
     elif chosen:
         sections += matrix_sections(chosen.analysis, view)
     if chosen:
-        also = None if chosen.money else chosen.objective
-        sections.append(metrics_section(chosen.analysis, view, also=also))
+        sections.append(metrics_section(chosen.analysis, view, also=chosen.maximized))
         sections += slice_sections({"": chosen.analysis}, view)
     sections += cutoff_sections(result, view)
     sections += checked_sections(result.overall, translate)

@@ -160,6 +160,7 @@ def _draw_heatmap(heatmap: Heatmap, ax: Axes) -> list[Axes]:
     fontsize = min(12, 380 / len(heatmap.shares) / max(longest, 3))
     for (row, column), text in heatmap.texts.items():
         share = np.nan_to_num(heatmap.shares[row, column])
-        colour = "white" if share > 0.55 else "#222222" if share else "#9aa0a6"
+        on_light = "#222222" if share else "#9aa0a6"
+        colour = "white" if share > 0.55 else on_light
         ax.text(column, row, text, ha="center", va="center", color=colour, fontsize=fontsize)
     return [ax]
