@@ -254,7 +254,8 @@ def balanced_accuracy_score(
         warn("y_pred has classes that are not in y_true. They have no recall to average.")
     mean = present.sum() / len(present)
     chance = 1 / len(present) if adjusted else 0.0
-    return math.nan if chance == 1 else float((mean - chance) / (1 - chance))
+    with np.errstate(divide="ignore", invalid="ignore"):  # With one class, chance is perfect.
+        return float((mean - chance) / (1 - chance))
 
 
 @describe_arguments(SINGLE_LABEL)
