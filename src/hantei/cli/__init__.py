@@ -1,6 +1,7 @@
 """The `hantei` command."""
 
 import gc
+import io
 import os
 import sys
 
@@ -22,6 +23,8 @@ def _has_address_limit() -> bool:
 
 
 def main() -> None:
+    if sys.stderr is None:  # It was closed, and libraries count on one.
+        sys.stderr = io.StringIO()
     # BLAS is hardly used, and its idle threads would spin on the cores that read and count.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # The command only saves figures. A notebook may have named a backend that is not installed.

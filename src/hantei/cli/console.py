@@ -63,8 +63,6 @@ def show(text: str, *, for_program: bool = False) -> None:
 
 def tell(message: Message, translate: Translator) -> None:
     """Say something on standard error, if that is possible. Only a terminal gets it wrapped."""
-    if sys.stderr is None:
-        return
     text = translate(message)
     lines = wrapped(text) if sys.stderr.isatty() else [visible(text)]
     with contextlib.suppress(OSError):
@@ -130,7 +128,7 @@ def loading_ahead(progress: Listener | None) -> Listener:
 @contextlib.contextmanager
 def progress_bar(translate: Translator) -> Iterator[Listener | None]:
     """A bar that appears on a terminal once reading has taken a moment."""
-    if sys.stderr is None or not sys.stderr.isatty():
+    if not sys.stderr.isatty():
         yield None
         return
     start = time.monotonic()
