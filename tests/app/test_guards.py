@@ -14,7 +14,7 @@ ROWS = b"label,pred\n1,1\n0,0\n1,0\n"
 
 def test_it_listens_on_loopback_alone_and_prints_its_address_first(app):
     assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\?token=[\w-]{40,}", app.url)
-    sockets = psutil.Process(app.process.pid).net_connections()
+    sockets = [own for own in psutil.net_connections() if own.pid == app.process.pid]
     assert [tuple(own.laddr) for own in sockets if own.status == "LISTEN"] == [
         ("127.0.0.1", app.port)
     ]
