@@ -105,12 +105,20 @@ class ComparisonAnalysis:
             for metric, found in zip(new, zip(*by_candidate, strict=True), strict=True):
                 corrected = holm(np.array([difference.p_value for difference in found])).tolist()
                 self._differences[metric.key] = {
-                    name: replace(difference, p_holm=p_holm)
+                    name: replace(self._explained(name, metric, difference), p_holm=p_holm)
                     for name, difference, p_holm in zip(
                         self.candidates, found, corrected, strict=True
                     )
                 }
         return {name: [self._differences[m.key][name] for m in metrics] for name in self.candidates}
+
+    def _explained(self, candidate: str, metric: Metric, difference: Difference) -> Difference:
+        """One that is undefined names the model whose own figure is not finite, and why."""
+        for name in (candidate, self.baseline) if math.isnan(difference.value) else ():
+            if (why := self.models[name].estimate(metric)._reason) is not None:
+                reason = Message("compare.of-model", model=name, sentence=why)
+                return replace(difference, _reason=reason)
+        return difference
 
     def difference(self, candidate: str, metric: Metric) -> Difference:
         return self.differences([metric])[candidate][0]
