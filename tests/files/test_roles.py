@@ -195,3 +195,12 @@ def test_threshold_does_not_take_a_named_prediction_for_the_truth(cli, write):
     path = write(eight("checked,label,score", lambda t, p, s: f"{t},{p},{s}"))
     assert_refused(cli("threshold", path, "--pred", "label"), "--truth")
     assert cli("threshold", path, "--pred", "label", "--truth", "checked").status == 0
+
+
+def test_a_second_column_of_the_truths_classes_is_named(cli, write):
+    path = write(
+        "目視判定,AI判定,最終判定,line\n" + "OK,OK,NG,A\nNG,NG,NG,B\nOK,NG,OK,A\nOK,OK,OK,B\n" * 5
+    )
+    said = " ".join(cli("report", path).out.split())
+    assert '"最終判定" holds the same classes' in said and '"line"' not in said
+    assert "same classes" not in cli("report", path, "--truth", "目視判定").out

@@ -4,7 +4,7 @@ import re
 from typing import Literal, NamedTuple, TypeAlias
 
 from hantei.inputs.labels import Label
-from hantei.inputs.vocabulary import normalize_text
+from hantei.inputs.vocabulary import casefolded, normalize_text
 
 #: A cell as its file stores it, before it is taken for a label. None where it is empty.
 CellValue: TypeAlias = str | int | float | None
@@ -83,10 +83,6 @@ def parse_label(cell: object) -> Label:
         return int(re.split("[.,]", lower)[0])
     number = float(lower.replace(",", "."))
     return int(number) if number.is_integer() else text
-
-
-def casefolded(label: Label) -> Label:
-    return label.casefold() if isinstance(label, str) else label
 
 
 def class_key(cell: object) -> Label:

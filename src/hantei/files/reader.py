@@ -99,9 +99,8 @@ class Reader:
                 check_weights(columns.count, whole=True)
             refuse_mistyped_labels(columns, self.decision.settings)
         notes = {str(note): note for table in self.profile.tables for note in table.notes()}
-        left_out = ledger.left_out()
         return Source(
-            ignored=sum(len(part.lines) for part in left_out if part.reason == "ignored"),
+            ignored=self.decision.rows.ignored,
             scan=self.scan,
             files=tuple(content.name for content in self.contents),
             notes=(*notes.values(), *self.decision.notes),
@@ -110,7 +109,7 @@ class Reader:
             dropped=missing.rows if missing else 0,
             dropped_unlike=missing.unlike if missing else None,
             unscored=missing.unscored if missing else {},
-            left_out=left_out,
+            left_out=ledger.left_out(),
             limits=self.decision.numbers.limits,
             doubt=self.decision.doubt,
             join=self.join,

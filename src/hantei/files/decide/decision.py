@@ -21,7 +21,7 @@ from hantei.files.decide.labels import (
     indicator_map,
     refuse_ditto_marks,
 )
-from hantei.files.decide.notes import passed_over, roles_note, unused_weight_notes
+from hantei.files.decide.notes import other_truths, passed_over, roles_note, unused_weight_notes
 from hantei.files.decide.numbers import NumberColumns, decide_numbers
 from hantei.files.decide.rows import RowDecision, decide_rows, with_ignored_rows
 from hantei.files.decide.truth import doubt_about_truth, guess_truth
@@ -76,7 +76,7 @@ def decide(profile: Profile, given: Request, settings: Settings, *, by_threshold
     if clash := set(truth) & set(_answer_columns(request)):
         raise InputError("truth-as-prediction", column=min(clash))
     _refuse_absent(profile, request.names())
-    rows = _leave_out_rows(profile, truth, likely, settings)
+    rows = _leave_out_rows(profile, truth, as_names(given.count), likely, settings)
 
     notes: list[Message] = []
     doubt = None
@@ -90,6 +90,8 @@ def decide(profile: Profile, given: Request, settings: Settings, *, by_threshold
         doubt = None if given.truth else doubt_about_truth(profile, request)
         if not given.scores:
             notes += passed_over(profile, request, notes)
+        if not given.truth:
+            notes += other_truths(profile, request)
 
     if settings.is_sampled and len(truth) == 1:
         request = _with_usual_prediction(profile, request)
@@ -189,7 +191,11 @@ def _refuse_absent(profile: Profile, names: Sequence[str]) -> None:
 
 
 def _leave_out_rows(
-    profile: Profile, truth: list[str], likely: ColumnSelection, settings: Settings
+    profile: Profile,
+    truth: list[str],
+    count: Sequence[str],
+    likely: ColumnSelection,
+    settings: Settings,
 ) -> RowDecision:
     """Totals and notes are found by the truth and the likely answers, before those are settled."""
     vectors = evidence.vector_columns(profile, truth)
@@ -207,7 +213,7 @@ def _leave_out_rows(
     ]
     rows = decide_rows(profile, labels, scores)
     if len(truth) == 1:
-        rows = with_ignored_rows(rows, profile, truth[0], settings)
+        rows = with_ignored_rows(rows, profile, truth[0], count, settings)
     profile.leave_out(
         {table: np.array(sorted(records), np.int64) for table, records in rows.left_out.items()}
     )

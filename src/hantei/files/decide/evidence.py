@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from hantei.arrow import Column, as_mask, as_text, is_numeric, is_vector
 from hantei.errors import InputError
-from hantei.files.cells import casefolded, class_key, is_fraction, parse_label
+from hantei.files.cells import class_key, is_fraction, parse_label
 from hantei.files.decide.labels import MOST_GRADES, missing_values
 from hantei.files.profile.chunks import Chunk, ColumnSelection
 from hantei.files.profile.profile import Profile
@@ -17,7 +17,7 @@ from hantei.inputs.columns import column_name
 from hantei.inputs.confidence import is_confidence
 from hantei.inputs.inference import MOST_CLASSES
 from hantei.inputs.labels import Categorical, Label
-from hantei.inputs.vocabulary import known_pair
+from hantei.inputs.vocabulary import casefolded, known_pair
 
 _INDICATOR_LIST = r"^\[ ?[01](\.0?)?([, ]+[01](\.0?)?)+ ?\]$"
 

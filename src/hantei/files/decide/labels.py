@@ -12,7 +12,6 @@ from hantei.files.cells import (
     DITTO_MARKS,
     NONE_WORDS,
     CellValue,
-    casefolded,
     is_fraction,
     is_missing_text,
     normalized,
@@ -24,7 +23,14 @@ from hantei.inputs.labels import Categorical, Label
 from hantei.inputs.settings import Settings
 from hantei.inputs.tags import are_tags, tags_by_value
 from hantei.inputs.undecided import Undecided, undecided_answers
-from hantei.inputs.vocabulary import UNCHECKED_WORDS, fault_side, known_pair, match_classes, side_in
+from hantei.inputs.vocabulary import (
+    UNCHECKED_WORDS,
+    casefolded,
+    fault_side,
+    known_pair,
+    match_classes,
+    side_in,
+)
 
 #: The label for each value of a column, or None where it is missing.
 LabelMap: TypeAlias = dict[CellValue, Label]

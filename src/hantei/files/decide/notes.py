@@ -60,6 +60,17 @@ def passed_over(profile: Profile, request: Request, notes: list[Message]) -> Ite
         yield Message(key, columns=like_scores)
 
 
+def other_truths(profile: Profile, request: Request) -> Iterator[Message]:
+    """Name the columns that start with the words of a guessed truth, as a second check's would."""
+    words = {own for own in evidence.classes_of(profile, request.truth[0]) if type(own) is str}
+    unused = [n for n in unused_columns(profile, request) if role_of(n) not in ("pred", "score")]
+    for name, held in evidence.first_values(
+        profile, unused[:MOST_LOOKED_AT] if words else []
+    ).items():
+        if held and held <= words:
+            yield Message("reading.other-truth", column=name)
+
+
 def unused_weight_notes(profile: Profile, request: Request) -> Iterator[Message]:
     for name in unused_columns(profile, request):
         for option, names in _UNUSED_NAMES.items():

@@ -16,7 +16,6 @@ from hantei.errors import InputError
 from hantei.files.cells import (
     EXAMPLE,
     ID,
-    casefolded,
     class_key,
     is_missing_text,
     is_numeral,
@@ -25,13 +24,14 @@ from hantei.files.cells import (
 from hantei.files.decide.totals import Totals
 from hantei.files.names import describes_a_column
 from hantei.files.parse.table import FileTable
+from hantei.files.profile.chunks import ColumnSelection
 from hantei.files.profile.irregular import FOOT_ROWS, IrregularRow, irregular_rows
 from hantei.files.profile.profile import Profile
 from hantei.inputs.ignoring import ignored_values
 from hantei.inputs.labels import Label
 from hantei.inputs.model_task import FEWEST_ROWS_TO_INFER
 from hantei.inputs.settings import Settings
-from hantei.inputs.vocabulary import is_well_known
+from hantei.inputs.vocabulary import casefolded, is_well_known
 
 _EXAMPLE_ROWS = 3
 
@@ -41,6 +41,8 @@ class RowDecision(NamedTuple):
     left_out: dict[FileTable, dict[int, str]]
     #: For each table, the number of fields of each row of data that is cut short.
     short: dict[FileTable, dict[int, int]]
+    #: How many rows the ignored records stand for.
+    ignored: int = 0
 
 
 def decide_rows(profile: Profile, labels: Sequence[str], scores: Sequence[str]) -> RowDecision:
@@ -83,7 +85,7 @@ def decide_rows(profile: Profile, labels: Sequence[str], scores: Sequence[str]) 
 
 
 def with_ignored_rows(
-    rows: RowDecision, profile: Profile, truth: str, settings: Settings
+    rows: RowDecision, profile: Profile, truth: str, count: Sequence[str], settings: Settings
 ) -> RowDecision:
     """They go before anything else is decided, so that their truth is not taken for a class."""
 
@@ -92,14 +94,19 @@ def with_ignored_rows(
 
     if not (ignored := set(ignored_values(profile.labels(truth), settings, key))):
         return rows
+    profile.load(ColumnSelection(numbers=tuple(count)))
+    total = 0.0
     for chunk in profile.chunks():
         coded = chunk.labels[truth]
-        is_ignored = np.array([value in ignored for value in coded.values])[coded.codes]
+        at = np.flatnonzero(np.array([value in ignored for value in coded.values])[coded.codes])
+        counts = chunk.numbers[count[0]].values[at] if count else np.ones(len(at))
+        counts = np.nan_to_num(counts, nan=1, posinf=1, neginf=1)
         reasons = rows.left_out.setdefault(chunk.table, {})
-        for record in chunk.records_of(np.flatnonzero(is_ignored)).tolist():
-            reasons.setdefault(record, "ignored")
+        for record, times in zip(chunk.records_of(at).tolist(), counts.tolist(), strict=True):
+            if reasons.setdefault(record, "ignored") == "ignored":
+                total += times
             rows.short.get(chunk.table, {}).pop(record, None)
-    return rows
+    return rows._replace(ignored=round(total))
 
 
 def _class_counts(profile: Profile, labels: Sequence[str]) -> Counter[Label]:
