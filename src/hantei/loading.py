@@ -109,6 +109,7 @@ def load(
         source = replace(source, other_files=truth.files if truth else ())
         if settings.is_sampled and "run" in columns.others:
             raise InputError("runs-of-units")
+        _check_ids(request, keys, columns, settings, source)
         if "fold" in columns.others and (cluster := columns.cluster):
             is_each_once = len(cluster.values) == cluster.rows and columns.count is None
             columns = replace(columns, cluster=None) if is_each_once else columns
@@ -120,6 +121,25 @@ def load(
             columns, source = cases_of(columns)
             source = replace(source, scan=scan)
         yield columns, settings, source
+
+
+def _check_ids(
+    request: Request, keys: Keys, columns: Columns, settings: Settings, source: Source
+) -> None:
+    """Refuse rows that would count twice, or that a join would leave out to the model's gain."""
+    if join := source.join:
+        if (how := join.unanswered_unlike) and not (settings.drops_missing or settings.is_sampled):
+            number, ids = join.without_answer
+            raise InputError("ids-without-answer", file=join.file, number=number, ids=ids, how=how)
+    elif not request.may_repeat_ids and not keys.joins_models:
+        if keys.id is not None:
+            from hantei.analyses.repeated_ids import refuse_repeated_ids  # It loads PyArrow.
+
+            refuse_repeated_ids(source)
+        elif "fold" in columns.others:
+            from hantei.analyses.repeated_ids import refuse_hidden_repeats
+
+            refuse_hidden_repeats(source, columns)
 
 
 def _truth_table(request: Request, data: object, keys: Keys) -> "TruthTable | None":

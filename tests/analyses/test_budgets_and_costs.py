@@ -112,3 +112,18 @@ def test_a_promise_beyond_the_budget_says_what_it_takes():
     called = choose_threshold(TRUTH, SCORE, keep="recall>=0.9")["selection_rate"]
     with pytest.raises(NotEnoughData, match=f"at least {called:.1%}"):
         choose_threshold(TRUTH, SCORE, keep="recall>=0.9", budget="5%")
+
+
+def test_a_budget_counts_the_rows_that_were_not_checked():
+    truth, score = oracles.scored(4000)
+    order = np.argsort(score)
+    checked = np.where(np.arange(4000) % 10 == 0, truth[order], np.nan)
+    choice = choose_threshold(
+        checked, score[order], y_pred=np.arange(4000) >= 2000, missing="sampled", budget=300
+    )
+    assert 200 <= np.count_nonzero(score >= choice.threshold) <= 310
+
+
+def test_a_share_above_the_whole_is_no_budget():
+    with pytest.raises(InputError, match="whole number of rows"):
+        choose_threshold(*oracles.scored(100), budget="200%")

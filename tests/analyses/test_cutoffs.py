@@ -93,3 +93,8 @@ def test_a_limit_of_detection_is_written_as_one(write):
     text = hantei.choose_threshold(data=path).to_text(lang="en")
     assert "<5" in text and "4.99" not in text and "100.00" not in text
     assert ">&lt;5<" in hantei.evaluate(data=path, threshold=15, id="id").to_html()
+
+
+def test_a_cutoff_that_is_no_number_is_named(cli, write):
+    run = cli("threshold", write("label,score\n1,0.9\n0,0.2\n"), "--cutoff", "abc")
+    assert (run.status, "--cutoff is" in run.err) == (2, True)

@@ -111,3 +111,9 @@ def test_a_threshold_that_was_chosen_on_the_rows_is_marked_and_proves_nothing():
     assert "optimistic" in str(choice)
     with pytest.raises(hantei.InputError, match="new rows"):
         choice.evaluation.prove("recall>=0.5")
+
+
+def test_a_gap_is_not_planned_as_a_plain_rate():
+    with pytest.raises(hantei.InputError) as refusal:
+        hantei.plan(keep="gap.fpr[sex]<=0.05")
+    assert refusal.value.code == "plan-rate"

@@ -276,3 +276,39 @@ def test_a_group_that_one_model_lacks_fails():
     table.loc[table.fold == 2, "old"] = np.nan
     result = compare("y", y_score=MODELS, data=table, by="fold", missing="drop")
     assert [c.slice for c in result.check("diff.recall[fold=*]>=-1") if not c] == ["fold = 2"]
+
+
+def test_repeats_of_a_cross_validation_are_not_taken_for_one(write):
+    random = np.random.default_rng(0)
+    truth = np.tile(np.arange(60) % 2, 3)
+    fold = np.concatenate([5 * repeat + random.permutation(60) % 5 for repeat in range(3)])
+    frame = pd.DataFrame({"id": np.tile(np.arange(60), 3), "y": truth, "fold": fold})
+    frame = frame.assign(a=truth ^ (random.random(180) < 0.3), b=truth)
+    options = {"y_pred": {"a": "a", "b": "b"}, "fold": "fold"}
+    for data in frame, write(frame.to_csv(index=False)):
+        with pytest.raises(InputError, match="every value 3 times"):
+            compare("y", data=data, **options)
+    allowed_for = compare("y", data=frame, id="id", **options).differences["b"]["accuracy"]
+    # Numbers that start anew in each fold are no IDs of rows.
+    renumbered = frame.assign(id=frame.groupby("fold").cumcount())
+    assert (
+        compare("y", data=renumbered, **options).differences["b"]["accuracy"].p_value
+        < allowed_for.p_value
+    )
+
+
+def test_each_file_of_a_glob_is_its_own_cohort(write, tmp_path):
+    for name, wrong in ("site_a", 1), ("site_b", 2), ("outside", 3):
+        write("y,pred\n" + "1,0\n" * wrong + "1,1\n0,0\n" * 5, f"{name}.csv")
+    result = compare(data=[tmp_path / "site_*.csv", tmp_path / "outside.csv"], paired=False)
+    assert [result.models[name].confusion.fn for name in ("site_a", "site_b", "outside")] == [
+        1,
+        2,
+        3,
+    ]
+
+
+def test_an_undefined_difference_names_the_model_and_the_cause():
+    scores = {"forest": [0.0, 0.9, 0.2, 0.1], "new": [0.4, 0.9, 0.2, 0.1]}
+    difference = compare([1, 1, 0, 0], y_score=scores).differences["new"]["log_loss"]
+    assert difference.reason == "forest: infinite: what happened was given 0"

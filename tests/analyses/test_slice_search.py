@@ -94,3 +94,10 @@ def test_what_follows_from_the_models_answer_is_skipped():
     data["sure_of_truth"] = np.where(data.label, data.score, 1 - data.score)
     data["earlier"] = (data.score + np.random.default_rng(1).normal(0, 0.1, len(data))).clip(0, 1)
     assert found(data).to_dict()["search"]["searched"] == ["site", "age", "day", "credit_score"]
+
+
+def test_a_name_that_merely_ends_in_id_is_searched():
+    random = np.random.default_rng(0)
+    truth, acid = random.integers(2, size=4000), random.random(4000)
+    frame = pd.DataFrame({"y": truth, "pred": truth ^ (acid > 0.8), "uric_acid": acid})
+    assert "uric_acid" in str(evaluate("y", "pred", data=frame, find_slices=True).findings)

@@ -203,6 +203,8 @@ def test_without_the_extra_the_error_gives_the_command(monkeypatch):
 
 
 def test_spark_with_a_dot_in_a_name_and_large_arrow_types(spark):
+    if spark.version == "4.0.0":
+        pytest.skip("its applyInArrow expects small types whatever the session says")
     frame = pd.DataFrame({"a.b": ["no", "yes", "no", "yes"], "p.q": [0.1, 0.4, 0.5, 0.9]})
     spark.conf.set("spark.sql.execution.arrow.useLargeVarTypes", "true")
     try:
@@ -210,3 +212,13 @@ def test_spark_with_a_dot_in_a_name_and_large_arrow_types(spark):
     finally:
         spark.conf.unset("spark.sql.execution.arrow.useLargeVarTypes")
     assert ev["roc_auc"].value == 0.75
+
+
+def test_named_classes_are_weighed_as_on_one_machine(spread):
+    random = np.random.default_rng(0)
+    truth = random.choice(3, 900, p=[0.7, 0.2, 0.1])
+    frame = pd.DataFrame(random.random((900, 3)) + 0.3 * np.eye(3)[truth], columns=list("abc"))
+    frame = frame.assign(y=truth, site=np.arange(900) % 2)
+    options = {"y_score": list("abc"), "class_names": ["cat", "dog", "fox"], "by": "site"}
+    here, there = (hantei.evaluate("y", data=data, **options) for data in (frame, spread(frame)))
+    assert there["roc_auc_ovo"].value == pytest.approx(here["roc_auc_ovo"].value)

@@ -95,3 +95,13 @@ def test_a_code_for_a_missing_value_is_not_taken_for_a_score(cli, write, scores,
     assert f"{code} was taken as a score" in " ".join(
         cli("report", path, "--score", "score").out.split()
     )
+
+
+def test_999_far_above_all_amounts_may_be_a_code(report):
+    rows = (
+        "label,score\n"
+        + "".join(f"{n % 2},{50 + n + 20 * (n % 2)}\n" for n in range(40))
+        + "0,999\n"
+    )
+    assert_refused(report(rows), "999")
+    assert report(rows + "1,870\n").status == 0

@@ -87,3 +87,14 @@ def test_without_the_extra_the_error_names_it(tmp_path, monkeypatch):
     STUDY.to_stata(tmp_path / "s.dta")
     with pytest.raises(hantei.InputError, match=r'Stata.*"stat"'):
         hantei.evaluate(data=tmp_path / "s.dta")
+
+
+def test_a_file_of_the_truth_gives_its_value_labels(pyreadstat, tmp_path):
+    study = STUDY.assign(id=list("abcdefgh"))
+    pyreadstat.write_sav(
+        study[["id", "truth"]], tmp_path / "t.sav", variable_value_labels={"truth": LABELS["truth"]}
+    )
+    ev = hantei.evaluate(
+        y_score="rating", data=study[["id", "rating"]], id="id", truth_data=tmp_path / "t.sav"
+    )
+    assert ev["roc_auc"].value == 13 / 16

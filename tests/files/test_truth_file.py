@@ -86,3 +86,24 @@ def test_frames_join_as_pandas_would_and_are_not_changed():
 def test_an_output_never_replaces_the_truth_file(joined, tmp_path):
     assert joined(LOG, TRUTH, "--errors", tmp_path / "truth.csv").status == 2
     assert (tmp_path / "truth.csv").read_text() == TRUTH
+
+
+def test_defects_that_the_log_lacks_are_not_left_out_unasked(joined):
+    truth = "id,result\n" + "".join(f"{n},{'NG' if n < 40 else 'OK'}\n" for n in range(1000))
+
+    def log(ids):
+        return "id,pred\n" + "".join(f"{n},{'NG' if n < 40 else 'OK'}\n" for n in ids)
+
+    refused = joined(log(range(10, 1000)), truth)
+    assert refused.status == 2 and "25.0% of the rows" in " ".join(refused.err.split())
+    dropped = joined(log(range(10, 1000)), truth, "--drop-missing").data
+    assert "rows-dropped" in [finding["code"] for finding in dropped["findings"]]
+    assert joined(log(range(0, 1000, 2)), truth).data["confusion"] == [[480, 0], [0, 20]]
+
+
+def test_repeated_ids_are_refused_without_a_truth_file_too(write):
+    frame = pd.DataFrame({"part": ["a", "a", "b", "c"], "y": [1, 1, 1, 0], "pred": [1, 1, 0, 0]})
+    for data in frame, write(frame.to_csv(index=False)):
+        with pytest.raises(hantei.InputError, match='repeats an ID in 1 row, such as "a"'):
+            hantei.evaluate("y", "pred", data=data, id="part")
+        assert hantei.evaluate("y", "pred", data=data, id="part", unit="part")["recall"] == 0.5

@@ -121,7 +121,8 @@ def test_bfloat16_meets_the_threshold_in_its_own_type():
     score = torch.tensor([0.69, 0.7], dtype=torch.bfloat16)
     total = hantei.Accumulator(threshold=0.7)
     total.update([0, 1], y_score=score)
-    for ev in evaluate([0, 1], y_score=score, threshold=0.7), total.result():
+    named = evaluate([0, 1], y_score="s", data={"s": score}, threshold=0.7)
+    for ev in evaluate([0, 1], y_score=score, threshold=0.7), named, total.result():
         assert ev["accuracy"].value == 1
 
 

@@ -98,3 +98,9 @@ def test_top_k_is_compared_by_mcnemars_test():
     expected = compare(np.ones(len(truth), int), hits, metric="recall").differences["b"]["recall"]
     assert result.metric == "top2_accuracy"
     assert result.differences["b"]["top2"].p_value == pytest.approx(expected.p_value)
+
+
+def test_top_k_differs_even_where_the_first_answers_agree():
+    scores = {"a": [[0.6, 0.1, 0.3]] * 12, "b": [[0.6, 0.3, 0.1]] * 12}
+    result = compare([1] * 12, y_score=scores, labels=[0, 1, 2], only="top2_accuracy")
+    assert result.differences["b"]["top2"].p_value == pytest.approx(2 * 0.5**12)

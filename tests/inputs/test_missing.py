@@ -77,3 +77,17 @@ def test_weights_that_make_up_for_the_unchecked_rows_allow_dropping_them():
     assert hantei.evaluate(truth, pred, sample_weight=weight, missing="drop")["recall"].value == 0.5
     with pytest.raises(hantei.InputError, match="according to the model's answer"):
         hantei.evaluate(truth, pred, sample_weight=[1, 2] * 550, missing="drop")
+
+
+def test_dropping_is_not_advised_where_a_rare_class_loses_its_rows():
+    truth = np.arange(2400) < 67
+    score = np.where(np.arange(2400) < 2, np.nan, 0.1 + 0.8 * truth)
+    with pytest.raises(hantei.InputError, match="would bias"):
+        hantei.evaluate(truth, y_score=score)
+
+
+def test_ignored_rows_are_counted_alike_in_a_file_and_in_memory(write):
+    columns = {"y": [1, 0, 9], "pred": [1, 0, 1], "n": [3, 4, 500]}
+    for data in columns, write("y,pred,n\n1,1,3\n0,0,4\n9,1,500\n"):
+        ev = hantei.evaluate("y", "pred", data=data, count="n", ignore=9)
+        assert ev.to_dict()["rows_ignored"] == 500

@@ -175,3 +175,13 @@ def test_latex_compiles_to_the_text_as_typed(tmp_path, lang):
         ["pdftotext", "r.pdf", "-"], cwd=tmp_path, capture_output=True, check=True
     ).stdout.decode()
     assert all(label.replace(" ", "") in re.sub(r"\s", "", text) for label in ODD)
+
+
+def test_the_methods_say_on_which_rows_each_figure_rests(tmp_path):
+    old, new = SCORE.copy(), SCORE**2
+    old[:5] = new[5:15] = np.nan
+    compared = hantei.compare(TRUTH, y_score={"old": old, "new": new}, missing="drop")
+    text = " ".join(word(compared, tmp_path)[0])
+    assert '395 records and "new" in 390; their differences were estimated on the 385' in text
+    by_unit = hantei.evaluate(TRUTH, y_score=SCORE, unit=np.arange(400) // 2)
+    assert "made up of 400 records" in " ".join(word(by_unit, tmp_path)[0])

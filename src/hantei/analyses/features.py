@@ -39,6 +39,10 @@ class Feature(NamedTuple):
     numbers: Array | None = None
 
 
+def is_named_as_id(name: str) -> bool:
+    return bool(_OF_IDS.search(name))
+
+
 def read_feature(name: str, column: Column) -> Feature | None:
     """None for IDs, free text, vectors and constants."""
     column = plain_column(column, to_the_hour=True)
@@ -103,7 +107,7 @@ def _of_numbers(name: str, numbers: Array) -> Feature | None:
     is_new = known[1:] != known[:-1]
     distinct = np.count_nonzero(is_new) + 1
     is_serial = distinct == len(known) == known[-1] - known[0] + 1
-    if is_serial or (distinct > MOST_CATEGORIES and _OF_IDS.search(name)):
+    if is_serial or (distinct > MOST_CATEGORIES and is_named_as_id(name)):
         return None
     has_few = distinct <= 2 * _BINS
     edges = known[1:][is_new] if has_few else _round_edges(known)

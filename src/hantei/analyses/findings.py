@@ -14,9 +14,10 @@ from hantei.formulas.label import mcc
 from hantei.formulas.lookup import find_metric, find_ranking_metric
 from hantei.formulas.losses import LossMetric, log_loss
 from hantei.formulas.metric import METRICS
+from hantei.inputs.ids import IdList
 from hantei.inputs.labels import Label
 from hantei.inputs.model_task import FEWEST_ROWS_TO_INFER
-from hantei.inputs.source import IdList, Join, Source
+from hantei.inputs.source import Join, Source
 from hantei.inputs.task import BinaryTask, Task
 from hantei.language import Message
 from hantei.uncertainty.estimate import Estimate
@@ -203,6 +204,9 @@ def _about_join(join: Join, *, is_sampled: bool) -> Iterator[Finding]:
     ):
         if number:
             yield finding(code, variant, file=join.file, number=number, ids=ids)
+    if join.unanswered_unlike:
+        rows, how = join.without_answer.number, join.unanswered_unlike
+        yield finding("rows-dropped", "rows-dropped-unlike", rows=rows, how=how)
 
 
 def about_data(summary: Summary, source: Source) -> Iterator[Finding]:

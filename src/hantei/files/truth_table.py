@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from hantei.arrow import Column, as_mask, as_text, stacked
 from hantei.errors import InputError
-from hantei.files.cells import CAPTION, NOTE, class_key
+from hantei.files.cells import CAPTION, NOTE, class_key, is_missing_text, parse_label
 from hantei.files.decide.truth import guess_truth
 from hantei.files.file import as_files
 from hantei.files.locate.content import Content
@@ -22,11 +22,22 @@ from hantei.files.parse.formats import open_tables
 from hantei.files.parse.table import FileTable
 from hantei.files.profile.profile import Profile
 from hantei.inputs.arrays import Array, ArrayLike
-from hantei.inputs.columns import Frame, Request, as_names, column_name, unknown_column
-from hantei.inputs.ids import Ids, as_arrow, id_codes, joined_ids, read_ids
+from hantei.inputs.columns import Columns, Frame, Request, as_names, column_name, unknown_column
+from hantei.inputs.ids import (
+    MOST_IDS_SHOWN,
+    IdList,
+    Ids,
+    as_arrow,
+    id_codes,
+    joined_ids,
+    listed_ids,
+    read_ids,
+    refuse_repeats,
+)
 from hantei.inputs.labels import encode
+from hantei.inputs.missing import uneven_truth
 from hantei.inputs.records import as_frame
-from hantei.inputs.source import IdList, Join
+from hantei.inputs.source import Join
 from hantei.language import Message
 
 
@@ -148,7 +159,7 @@ class Match:
         if len(theirs) and len(lacking):
             ours = self.ids.values.take(lacking).cast(pa.large_string())
             is_alike = pc.is_in(pc.utf8_ltrim(theirs, "0"), pc.utf8_ltrim(ours, "0"))
-            if alike := theirs.filter(is_alike)[:_MOST_SHOWN].to_pylist():
+            if alike := theirs.filter(is_alike)[:MOST_IDS_SHOWN].to_pylist():
                 raise InputError("ids-lost-zeros", file=table.name, other=self.ids.name, ids=alike)
         if len(lacking) == self.ids.rows:
             one, other = (ids.texts(np.arange(min(ids.rows, 3))) for ids in (self.ids, table.ids))
@@ -162,26 +173,28 @@ class Match:
         `is_data` marks the rows of the predictions that are evaluated, unless all are.
         """
         rows = np.arange(self.ids.rows) if is_data is None else np.flatnonzero(is_data)
-        codes = self._codes[rows]
-        if not may_repeat and len(repeats := rows[self._repeats(codes)]):
-            found = _listed(self.ids, repeats)
-            raise InputError(
-                "repeated-rows", name=self.ids.name, ids=found.first, number=found.number
-            )
+        if not may_repeat:
+            refuse_repeats(self.ids, rows, self._codes[rows], self._size)
         return Join(
             self.truth.name,
             self.truth.id_column,
-            without_truth=_listed(self.ids, rows[self.rows[rows] < 0]),
-            without_answer=_listed(self.truth.ids, self._unanswered),
+            without_truth=listed_ids(self.ids, rows[self.rows[rows] < 0]),
+            without_answer=listed_ids(self.truth.ids, self._unanswered),
             repeated=self._repeated_truths(used),
+            unanswered_unlike=self._unanswered_unlike(rows),
         )
 
-    def _repeats(self, codes: Array) -> Array:
-        """The rows whose ID an earlier row has."""
-        first = np.empty(self._size + 1, np.int64)
-        rows = np.arange(len(codes))
-        first[codes[::-1]] = rows[::-1]
-        return np.flatnonzero((first[codes] != rows) & (codes >= 0))
+    def _unanswered_unlike(self, rows: Array) -> Message | None:
+        """How the truths without a prediction differ from those of these rows, if they do."""
+        if not len(self._unanswered) or len(self.truth.truth) > 1:
+            return None
+        name, answered = self.truth.truth[0], self.rows[rows]
+        coded = encode(as_text(self.truth.column(name)), column_name(name))
+        coded = coded.renamed(
+            [None if is_missing_text(v) else parse_label(v) for v in coded.values]
+        )
+        kept, lost = (Columns(coded.take(at)) for at in (answered[answered >= 0], self._unanswered))
+        return uneven_truth(kept, lost)
 
     def _repeated_truths(self, used: Sequence[str]) -> IdList:
         table, codes = self.truth, self._truth_codes
@@ -192,20 +205,10 @@ class Match:
             coded = encode(as_text(table.column(name).take(both)), name)
             later, first = np.split(coded.renamed(list(map(class_key, coded.values))).codes, 2)
             if (later != first).any():
-                found = _listed(table.ids, repeats[later != first])
+                found = listed_ids(table.ids, repeats[later != first])
                 fields = {"file": table.name, "column": name, "ids": found.first}
                 raise InputError("truths-conflict", row=None, number=found.number, **fields)
-        return _listed(table.ids, repeats)
-
-
-_MOST_SHOWN = 5
-
-
-def _listed(ids: Ids, rows: Array) -> IdList:
-    values = ids.values.take(rows)
-    first = Ids(ids.name, values[: 100 * _MOST_SHOWN].unique())
-    shown = first.texts(np.arange(min(first.rows, _MOST_SHOWN)))
-    return IdList(len(rows), shown)
+        return listed_ids(table.ids, repeats)
 
 
 def join_tables(

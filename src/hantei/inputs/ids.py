@@ -12,6 +12,8 @@ from hantei.parallel import BLOCK, each
 if TYPE_CHECKING:
     from hantei.arrow import Column
 
+MOST_IDS_SHOWN = 5
+
 
 class Ids(NamedTuple):
     name: Name
@@ -95,6 +97,28 @@ def id_codes(ids: Ids) -> tuple[Array, int]:
         indices = own.indices.fill_null(-1 - size).to_numpy()
         codes[rows], size = indices + size, size + len(own.dictionary)
     return codes, size
+
+
+class IdList(NamedTuple):
+    """How many rows have such an ID, and the first few."""
+
+    number: int
+    first: list[str]
+
+
+def listed_ids(ids: Ids, rows: Array) -> IdList:
+    first = Ids(ids.name, ids.values.take(rows[: 100 * MOST_IDS_SHOWN]).unique())
+    return IdList(len(rows), first.texts(np.arange(min(first.rows, MOST_IDS_SHOWN))))
+
+
+def refuse_repeats(ids: Ids, rows: Array, codes: Array, size: int) -> None:
+    """`codes` are those of the IDs at `rows`, from `id_codes`. Blanks may repeat."""
+    first = np.empty(size + 1, np.int64)
+    positions = np.arange(len(codes))
+    first[codes[::-1]] = positions[::-1]
+    if len(repeats := rows[(first[codes] != positions) & (codes >= 0)]):
+        found = listed_ids(ids, repeats)
+        raise InputError("repeated-rows", name=ids.name, ids=found.first, number=found.number)
 
 
 def _buckets(values: "Column") -> list[Array]:

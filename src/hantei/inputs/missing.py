@@ -28,6 +28,8 @@ from hantei.language import Message
 FEW = 0.05
 # Two kinds of row differ if one keeps less than this times the other's share, beyond chance.
 _EVEN_RETENTION = 0.95
+# Classes must be more even, since the few rows that one loses may be all of its errors.
+_EVEN_RETENTION_OF_CLASSES = 0.995
 _LEVEL_FOR_ADVICE = 0.05
 _LEVEL_FOR_REFUSAL = 0.001
 # A truly random sample that is refused has no other mend, so this must hardly ever happen.
@@ -214,7 +216,7 @@ def assess_missing(
         if uneven and not _is_reweighted(kept, unchecked, by_answer.index(uneven)):
             raise InputError("truth-missing-by-answer", name=kept.truth.name, how=uneven.how)
     refuse_unpredicted(_unanswered(incomplete.preds, incomplete))
-    strata = list(_label_strata(kept.truth, incomplete.truth, kept, incomplete))
+    strata = _truth_strata(kept, incomplete)
     strata += _prediction_strata(kept, incomplete)
     for name in kept.by:
         strata += _label_strata(kept.by[name], incomplete.by[name], kept, incomplete)
@@ -233,6 +235,12 @@ def assess_missing(
         and not has_tags(incomplete.truth)
         and not any(map(_has_missing, replace(incomplete, preds={}).required())),
     )
+
+
+def uneven_truth(kept: Columns, lost: Columns) -> Message | None:
+    """How the classes of the rows that are left out differ from the rest, if they surely do."""
+    uneven = _most_uneven(_truth_strata(kept, lost), _LEVEL_FOR_REFUSAL)
+    return uneven.how if uneven else None
 
 
 def uneven_checking(
@@ -282,6 +290,7 @@ class _Stratum(NamedTuple):
     kept_total: float
     lost: float
     lost_total: float
+    even_retention: float = _EVEN_RETENTION
 
     @property
     def size(self) -> float:
@@ -313,6 +322,11 @@ def _is_reweighted(kept: Columns, unchecked: Columns, number: int) -> bool:
     in_all = plain.size / (plain.size + plain.rest)
     in_kept = plain.kept / plain.kept_total
     return abs(share - in_all) < abs(share - in_kept) / 2
+
+
+def _truth_strata(kept: Columns, lost: Columns) -> list[_Stratum]:
+    strata = _label_strata(kept.truth, lost.truth, kept, lost)
+    return [stratum._replace(even_retention=_EVEN_RETENTION_OF_CLASSES) for stratum in strata]
 
 
 def _prediction_strata(kept: Columns, lost: Columns) -> Iterator[_Stratum]:
@@ -415,7 +429,7 @@ def _most_uneven(strata: list[_Stratum], level: float) -> _Stratum | None:
             tail(stratum.lost, stratum.lost_total, share),
             tail(stratum.kept, stratum.kept_total, share),
         )
-        if least_kept < _EVEN_RETENTION * most_kept and p_value < level / len(strata):
+        if least_kept < stratum.even_retention * most_kept and p_value < level / len(strata):
             # A label that loses more than the rest makes the plainest message.
             found[at] = stratum.kind.key != "gaps.label", lost < lost_elsewhere, p_value
     return strata[min(found, key=found.__getitem__)] if found else None

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from hantei.errors import InputError
 from hantei.inputs.arrays import Array, ArrayLike
 from hantei.inputs.columns import Columns
+from hantei.inputs.ids import IdList
 from hantei.inputs.labels import Label
 from hantei.language import Message
 
@@ -62,13 +63,6 @@ class DetectionLimit(NamedTuple):
             raise InputError("threshold-beyond-limit", row=None, threshold=threshold, **fields)
 
 
-class IdList(NamedTuple):
-    """How many rows have such an ID, and the first few."""
-
-    number: int
-    first: list[str]
-
-
 class Join(NamedTuple):
     """How the predictions were matched with a table of the truth."""
 
@@ -78,6 +72,8 @@ class Join(NamedTuple):
     without_answer: IdList
     #: The rows of the truth that say again what an earlier one does.
     repeated: IdList
+    #: How the truths without an answer differ from the rest, if they do.
+    unanswered_unlike: Message | None
 
 
 class Units(NamedTuple):
@@ -146,8 +142,10 @@ def naming_unmatched(join: Join | None) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if join is None or not join.without_truth.number or error.code != "missing-value":
+        is_of_truth = error.code in ("missing-value", "truth-missing-by-answer")
+        if join is None or not join.without_truth.number or not is_of_truth:
             raise
         number, ids = join.without_truth
-        fields = {"file": join.file, "number": number, "ids": ids, "mend": error.fields["mend"]}
+        mend = error.fields.get("mend") or Message("mend.unmatched", how=error.fields["how"])
+        fields = {"file": join.file, "number": number, "ids": ids, "mend": mend}
         raise InputError("ids-without-truth", row=None, **fields) from None
