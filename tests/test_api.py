@@ -23,7 +23,7 @@ FUNCTIONS = [
         method
         for own in CLASSES
         if not issubclass(own, Exception)
-        for name, method in inspect.getmembers(own, inspect.isroutine)
+        for name, method in inspect.getmembers(own, callable)
         if not name.startswith("_") and str(getattr(method, "__module__", "")).startswith("hantei")
     ),
 ]
