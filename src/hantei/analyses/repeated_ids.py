@@ -1,6 +1,6 @@
 """IDs that show one case in several rows, which would each count as a case."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from hantei.inputs.source import RowChunk, Source
 
 
 def refuse_repeated_ids(source: Source) -> None:
-    chunks = list(source.scan(False)) if source.scan else []
+    chunks = source.scan(False) if source.scan else []
     for ids in _ids(chunks, named_as_ids=False):
         codes, size = id_codes(ids)
         refuse_repeats(ids, np.arange(ids.rows), codes, size)
@@ -24,7 +24,7 @@ def refuse_hidden_repeats(source: Source, columns: Columns) -> None:
     truth, fold = columns.truth, columns.others["fold"]
     if not (source.scan and isinstance(truth, Categorical) and isinstance(fold, Categorical)):
         return
-    for ids in _ids(list(source.scan(True)), named_as_ids=True):
+    for ids in _ids(source.scan(True), named_as_ids=True):
         codes, size = id_codes(ids)
         if ids.rows != truth.rows or size == ids.rows or codes.min() < 0:
             continue
@@ -36,7 +36,7 @@ def refuse_hidden_repeats(source: Source, columns: Columns) -> None:
             raise InputError("folds-repeated", name=ids.name, times=int(times[0]))
 
 
-def _ids(chunks: Sequence[RowChunk], *, named_as_ids: bool) -> list[Ids]:
+def _ids(chunks: Iterable[RowChunk], *, named_as_ids: bool) -> list[Ids]:
     """Each column that the chunks describe, or only those with a name such as "id"."""
     parts: dict[str, list[Ids]] = {}
     for chunk in chunks:
