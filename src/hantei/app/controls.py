@@ -55,14 +55,15 @@ GROUPS: dict[str, dict[str, tuple[str, ...]]] = {
     "counts": {"cells": ("cells",), "criteria": ("limits",)},
     "plan": {"proof": ("limits", "expect", "prevalence")},
 }
+#: These options share one control.
+_CELLS = ("tp", "fp", "fn", "tn")
 #: Controls that stand for several options, or that a message calls by another name.
 _PART_OF = {
     "keep": "limits",
     "require": "limits",
     "prove": "limits",
-    **dict.fromkeys(("tp", "fp", "fn", "tn"), "cells"),
+    **dict.fromkeys(_CELLS, "cells"),
 }
-_WITHOUT_CONTROL = ("tp", "fp", "fn", "tn")
 
 
 class Control(NamedTuple):
@@ -139,7 +140,7 @@ def controls_of(
     controls = {
         name: _control(option, given(query, option.parameter), reading, translate)
         for name, option in options.items()
-        if name not in _WITHOUT_CONTROL
+        if name not in _CELLS
     }
     for name in ("score", "pred") if question == "compare" else ():
         if controls[name].values == [""]:  # It takes two models.

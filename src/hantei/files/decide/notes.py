@@ -63,10 +63,10 @@ def passed_over(profile: Profile, request: Request, notes: list[Message]) -> Ite
 def other_truths(profile: Profile, request: Request) -> Iterator[Message]:
     """Name the columns that start with the words of a guessed truth, as a second check's would."""
     words = {own for own in evidence.classes_of(profile, request.truth[0]) if type(own) is str}
+    if not words:
+        return
     unused = [n for n in unused_columns(profile, request) if role_of(n) not in ("pred", "score")]
-    for name, held in evidence.first_values(
-        profile, unused[:MOST_LOOKED_AT] if words else []
-    ).items():
+    for name, held in evidence.first_values(profile, unused[:MOST_LOOKED_AT]).items():
         if held and held <= words:
             yield Message("reading.other-truth", column=name)
 

@@ -18,8 +18,8 @@ from hantei.inputs.source import DetectionLimit
 from hantei.language import Message
 
 _NEGATIVE_SENTINELS = (-9, -99, -999, -9999)
-# A value on more than this share of the rows is no sentinel.
 _POSITIVE_SENTINELS = (999, 9999, 99999)
+# A value on more than this share of the rows is no sentinel.
 _MOST_SENTINEL_SHARE = 0.1
 _LIMITS = (Spelling.BELOW_LIMIT, Spelling.ABOVE_LIMIT)
 
